@@ -1,0 +1,12 @@
+export { allocateBytes, checkBytes, equalBytes, isBytes } from "./bytes";
+export { type Duration, parseDuration } from "./duration";
+export { corrupt, describe, type ErrorCode, incompatible, type PdsError, pdsError } from "./errors";
+export {
+  checkCollection,
+  checkFunction,
+  checkInteger,
+  checkNumber,
+  checkOptions,
+  checkProbability,
+  checkString,
+} from "./options";
