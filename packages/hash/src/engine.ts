@@ -1,0 +1,99 @@
+import { type Item, normalizeItem } from "./item";
+import type { Kernel } from "./kernel";
+import { BATCH_SIZE, HASHES, INPUT, INPUT_SIZE, RESULT, RESUME, SPANS } from "./layout";
+
+/** A UTF-16 code unit takes at most three UTF-8 bytes, so text this long always fits the input area. */
+export const MAX_TEXT_LENGTH = INPUT_SIZE / 3;
+
+/** Copying costs about 1 ns a character and the native encoder about 45 ns a call, whatever the length. */
+const MAX_COPIED_LENGTH = 40;
+
+interface NodeBuffer {
+  from(memory: ArrayBuffer, offset: number, length: number): { write(text: string): number };
+}
+
+/** Gets items into a kernel's memory the cheapest way, and the hashes out. One engine serves every seed. */
+export class Engine {
+  readonly kernel: Kernel;
+  readonly input: Uint8Array;
+  readonly hashes: Int32Array;
+  readonly spans: Int32Array;
+  readonly resume: Int32Array;
+  private readonly result: Int32Array;
+  private readonly inputWords: Int32Array;
+  private readonly encoder = new TextEncoder();
+  /** Writes text to the input area as UTF-8 and returns its length in bytes. */
+  private readonly encode: (text: string) => number;
+
+  constructor(kernel: Kernel) {
+    const { buffer } = kernel.memory;
+    this.kernel = kernel;
+    this.result = new Int32Array(buffer, RESULT, 2);
+    this.resume = new Int32Array(buffer, RESUME, 1);
+    this.hashes = new Int32Array(buffer, HASHES, 2 * BATCH_SIZE);
+    this.spans = new Int32Array(buffer, SPANS, 2 * BATCH_SIZE);
+    this.input = new Uint8Array(buffer, INPUT);
+    this.inputWords = new Int32Array(buffer, INPUT);
+    // On Node 20 Buffer's write takes three quarters of encodeInto's time, as it builds no result object.
+    const writer = (globalThis as { Buffer?: NodeBuffer }).Buffer?.from(buffer, INPUT, INPUT_SIZE);
+    this.encode = writer ? (text) => writer.write(text) : (text) => this.encoder.encodeInto(text, this.input).written;
+  }
+
+  hashItem(item: Item, seedLow: number, seedHigh: number): Int32Array {
+    const data = typeof item === "string" ? item : normalizeItem(item);
+    if (typeof data === "string" && data.length <= MAX_TEXT_LENGTH) {
+      const isCopied = data.length <= MAX_COPIED_LENGTH && this.copyAscii(data);
+      this.kernel.hash(isCopied ? data.length : this.encode(data), seedLow, seedHigh);
+    } else {
+      this.hashBytes(typeof data === "string" ? this.encoder.encode(data) : data, seedLow, seedHigh);
+    }
+    return this.result;
+  }
+
+  /** Hashes the `count` texts that make up `joined` into `hashes`, with one encoding and one kernel call. */
+  hashJoined(joined: string, lengths: readonly number[], count: number, seedLow: number, seedHigh: number): void {
+    const { spans, hashes } = this;
+    for (let i = 0; i < count; i++) spans[i] = lengths[i];
+    if (this.kernel.texts(count, +(this.encode(joined) === joined.length), seedLow, seedHigh)) return;
+    for (let i = 0, start = 0; i < count; start += lengths[i++]) {
+      hashes.set(this.hashItem(joined.slice(start, start + lengths[i]), seedLow, seedHigh), 2 * i);
+    }
+  }
+
+  /** False, leaving rubbish in the input area, if the text is not all ASCII. */
+  private copyAscii(text: string): boolean {
+    const { inputWords } = this;
+    const { length } = text;
+    let seen = 0;
+    let at = 0;
+    for (; at + 3 < length; at += 4) {
+      const a = text.charCodeAt(at);
+      const b = text.charCodeAt(at + 1);
+      const c = text.charCodeAt(at + 2);
+      const d = text.charCodeAt(at + 3);
+      seen |= a | b | c | d;
+      if (seen > 127) return false;
+      inputWords[at >> 2] = a | (b << 8) | (c << 16) | (d << 24);
+    }
+    let tail = 0;
+    for (let last = length - 1; last >= at; last--) {
+      const code = text.charCodeAt(last);
+      seen |= code;
+      tail = (tail << 8) | code;
+    }
+    inputWords[at >> 2] = tail;
+    return seen < 128;
+  }
+
+  private hashBytes(bytes: Uint8Array, seedLow: number, seedHigh: number): void {
+    const { kernel, input } = this;
+    kernel.begin(bytes.length, seedLow, seedHigh);
+    let rest = bytes;
+    for (; rest.length > INPUT_SIZE; rest = rest.subarray(INPUT_SIZE)) {
+      input.set(rest.subarray(0, INPUT_SIZE));
+      kernel.absorb(INPUT_SIZE);
+    }
+    input.set(rest);
+    kernel.finish(rest.length);
+  }
+}

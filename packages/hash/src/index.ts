@@ -1,0 +1,4 @@
+export type { Hasher } from "./hasher";
+export type { Item } from "./item";
+export { murmur64a } from "./murmur";
+export { xxhash64 } from "./xxhash";

@@ -1,0 +1,19 @@
+import { describe, isBytes } from "@pds/checks";
+
+/**
+ * What a structure can hold. A string is its UTF-8 bytes and a number or bigint its decimal text,
+ * so `42`, `42n`, `"42"` and the bytes of `"42"` are one item, as they are to a Redis client.
+ */
+export type Item = string | Uint8Array | number | bigint;
+
+/** An item as text or bytes. `position` is its place in a batch, for the error message. */
+export function normalizeItem(item: unknown, position?: number): string | Uint8Array {
+  if (typeof item === "string") return item;
+  if (typeof item === "number" ? Math.abs(item) <= Number.MAX_SAFE_INTEGER : typeof item === "bigint") return `${item}`;
+  if (isBytes(item)) return item;
+  const name = position === undefined ? "An item" : `The item at index ${position}`;
+  if (typeof item === "number") {
+    throw new RangeError(`${name} must be finite and below 2^53, got ${item}. Pass large ids as strings or bigints.`);
+  }
+  throw new TypeError(`${name} must be a string, Uint8Array, number or bigint, got ${describe(item)}.`);
+}

@@ -1,0 +1,101 @@
+import type { Kernel } from "./kernel";
+import { BATCH_SIZE, HASHES, INPUT, MEMORY_SIZE, RESUME, SPANS } from "./layout";
+
+const M_LOW = 0x5bd1e995;
+const M_HIGH = -0x395b586d; // 0xc6a4a793 as a signed integer
+
+/** The high half of (high, low) x M. The low half is Math.imul(low, M_LOW). */
+function highTimesM(low: number, high: number): number {
+  // The double product is off by at most 2^10. Taking away the exact low half leaves it that close to a multiple of 2^32.
+  const carry = ((low >>> 0) * M_LOW - (Math.imul(low, M_LOW) >>> 0)) / 4294967296 + 0.5;
+  return ((carry | 0) + Math.imul(low, M_HIGH) + Math.imul(high, M_LOW)) | 0;
+}
+
+/** The kernel in plain JavaScript, on 32-bit halves. The running state lives in RESULT, the first two words. */
+export function scriptKernel(): Kernel {
+  const buffer = new ArrayBuffer(MEMORY_SIZE);
+  const words = new Int32Array(buffer);
+  const input = new Uint8Array(buffer, INPUT);
+  const view = new DataView(buffer, INPUT);
+
+  function begin(length: number, seedLow: number, seedHigh: number): void {
+    words[0] = seedLow ^ Math.imul(length, M_LOW);
+    words[1] = seedHigh ^ highTimesM(length, (length / 4294967296) | 0);
+  }
+
+  function xorThenMultiply(otherLow: number, otherHigh: number): void {
+    const low = words[0] ^ otherLow;
+    words[0] = Math.imul(low, M_LOW);
+    words[1] = highTimesM(low, words[1] ^ otherHigh);
+  }
+
+  function absorb(length: number, start = 0): void {
+    for (let at = start; at < start + length; at += 8) {
+      const word = view.getInt32(at, true);
+      const high = highTimesM(word, view.getInt32(at + 4, true));
+      const low = Math.imul(word, M_LOW) ^ (high >>> 15);
+      xorThenMultiply(Math.imul(low, M_LOW), highTimesM(low, high));
+    }
+  }
+
+  function finish(length: number, start = 0): void {
+    const whole = length & ~7;
+    const tailBits = (length & 7) * 8;
+    absorb(whole, start);
+    if (tailBits !== 0) {
+      const mask = ~(-1 << tailBits);
+      const low = view.getInt32(start + whole, true);
+      if (tailBits < 32) xorThenMultiply(low & mask, 0);
+      else xorThenMultiply(low, view.getInt32(start + whole + 4, true) & mask);
+    }
+    xorThenMultiply(words[1] >>> 15, 0);
+    words[0] ^= words[1] >>> 15;
+  }
+
+  function hash(length: number, seedLow: number, seedHigh: number, start = 0): void {
+    begin(length, seedLow, seedHigh);
+    finish(length, start);
+  }
+
+  function hashPiece(index: number, start: number, end: number, seedLow: number, seedHigh: number): void {
+    hash(end - start, seedLow, seedHigh, start);
+    words[HASHES / 4 + index * 2] = words[0];
+    words[HASHES / 4 + index * 2 + 1] = words[1];
+  }
+
+  function texts(count: number, isAscii: number, seedLow: number, seedHigh: number): number {
+    for (let i = 0, end = 0; i < count; i++) {
+      const start = end;
+      let units = words[SPANS / 4 + i];
+      if (isAscii) end += units;
+      while (!isAscii && units > 0) {
+        const lead = input[end];
+        end += lead < 0x80 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+        units -= lead < 0xf0 ? 1 : 2;
+      }
+      if (units < 0) return 0;
+      hashPiece(i, start, end, seedLow, seedHigh);
+    }
+    return 1;
+  }
+
+  function lines(from: number, to: number, seedLow: number, seedHigh: number): number {
+    let start = from;
+    let count = 0;
+    for (let stop = from; stop < to && count < BATCH_SIZE; stop++) {
+      if (input[stop] !== 10) continue;
+      const end = stop > start && input[stop - 1] === 13 ? stop - 1 : stop;
+      if (end > start) {
+        hashPiece(count, start, end, seedLow, seedHigh);
+        words[SPANS / 4 + count * 2] = start;
+        words[SPANS / 4 + count * 2 + 1] = end;
+        count++;
+      }
+      start = stop + 1;
+    }
+    words[RESUME / 4] = start;
+    return count;
+  }
+
+  return { memory: { buffer }, hash, begin, absorb, finish, texts, lines };
+}
