@@ -1,0 +1,1 @@
+export type { ErrorCode, PdsError } from "@pds/checks";

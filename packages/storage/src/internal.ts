@@ -1,0 +1,4 @@
+// For the other @pds packages only: these names may change in any release.
+export { fromBase64, toBase64 } from "./base64";
+export { type Kind, readEnvelope, seal, unseal } from "./envelope";
+export { FieldReader, float64, varint } from "./fields";
