@@ -1,0 +1,77 @@
+/** The top bit of each of four packed registers. */
+const TOP_BITS = 0x820820;
+
+/** Registers of 6 bits each: register i is bits 6i to 6i + 5, so every three bytes hold four. */
+export class DenseRegisters {
+  private readonly size: number;
+  private readonly view: DataView;
+  /** How many registers hold each rank. Kept current by `raise`, so counting after every add is cheap; dropped by a merge. */
+  private ranks: number[] | undefined;
+
+  /** Packs one register a byte. */
+  constructor(registers: Uint8Array) {
+    this.size = registers.length;
+    // One spare byte lets the last group be read as a whole word.
+    this.view = new DataView(new ArrayBuffer(this.size * 0.75 + 1));
+    this.ranks = undefined;
+    for (let i = 0, at = 0; i < this.size; i += 4, at += 3) {
+      const group = registers[i] | (registers[i + 1] << 6) | (registers[i + 2] << 12) | (registers[i + 3] << 18);
+      this.view.setInt32(at, group, true);
+    }
+  }
+
+  /** True if the register held less than `rank`. */
+  raise(index: number, rank: number): boolean {
+    const at = (index * 6) >> 3;
+    const shift = (index * 6) & 7;
+    const pair = this.view.getUint16(at, true);
+    const old = (pair >> shift) & 63;
+    if (rank <= old) return false;
+    this.view.setUint16(at, pair + ((rank - old) << shift), true);
+    if (this.ranks !== undefined) {
+      this.ranks[old]--;
+      this.ranks[rank]++;
+    }
+    return true;
+  }
+
+  /** Takes the larger of each pair of registers, comparing four pairs in one subtraction. */
+  merge(other: DenseRegisters): void {
+    const { view } = this;
+    const otherView = other.view;
+    for (let at = 0, end = this.size * 0.75; at < end; at += 3) {
+      const ours = view.getInt32(at, true);
+      const theirs = otherView.getInt32(at, true);
+      // With our top bits set and theirs cleared no borrow crosses registers, and a top bit survives where our low five are no less.
+      const lowBitsNoLess = (ours | TOP_BITS) - (theirs & ~TOP_BITS);
+      const less = ((~ours & theirs) | ~((ours ^ theirs) | lowBitsNoLess)) & TOP_BITS;
+      if (less !== 0) view.setInt32(at, ours ^ ((ours ^ theirs) & ((less >> 5) * 63)), true);
+    }
+    this.ranks = undefined;
+  }
+
+  /** One register a byte. */
+  unpack(): Uint8Array {
+    const registers = new Uint8Array(this.size);
+    for (let i = 0, at = 0; i < this.size; i += 4, at += 3) {
+      const group = this.view.getInt32(at, true);
+      registers[i] = group & 63;
+      registers[i + 1] = (group >> 6) & 63;
+      registers[i + 2] = (group >> 12) & 63;
+      registers[i + 3] = (group >> 18) & 63;
+    }
+    return registers;
+  }
+
+  histogram(): readonly number[] {
+    this.ranks ??= rankHistogram(this.unpack());
+    return this.ranks;
+  }
+}
+
+/** How many of the values have each rank in their low six bits. */
+export function rankHistogram(values: ArrayLike<number>): number[] {
+  const histogram = new Array<number>(62).fill(0);
+  for (let i = 0; i < values.length; i++) histogram[values[i] & 63]++;
+  return histogram;
+}

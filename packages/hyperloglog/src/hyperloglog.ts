@@ -1,0 +1,233 @@
+import {
+  checkBytes,
+  checkCollection,
+  checkInteger,
+  checkOptions,
+  checkProbability,
+  describe,
+  incompatible,
+} from "@pds/checks";
+import type { Hasher, Item } from "@pds/hash";
+import { checkSameHasher, resolveHasher, sameHasher } from "@pds/hash/internal";
+import { fromBase64, toBase64 } from "@pds/storage/internal";
+import { type Bounds, countBounds, type Overlap, overlapBounds } from "./bounds";
+import { decodeSketch, encodeSketch } from "./codec";
+import { standardErrorOf } from "./estimator";
+import { DEFAULT_PRECISION, MAX_PRECISION, MIN_PRECISION, maxRank, Registers } from "./registers";
+
+/** Options for reading a sketch back. */
+export interface LoadOptions {
+  /** The hasher the sketch was built with. Default: `murmur64a()`, as in Redis. */
+  hasher?: Hasher;
+}
+
+/** Options for a new sketch. Give `precision` or `standardError`, not both. */
+export interface HyperLogLogOptions extends LoadOptions {
+  /** From 4 to 18: the sketch has 2^precision registers. Default: 14, for 0.81% error in 12 KB. */
+  precision?: number;
+  /** The largest relative standard error you accept, such as 0.01. */
+  standardError?: number;
+}
+
+function choosePrecision({ precision, standardError }: HyperLogLogOptions): number {
+  if (standardError === undefined) {
+    return precision === undefined
+      ? DEFAULT_PRECISION
+      : checkInteger("precision", precision, MIN_PRECISION, MAX_PRECISION);
+  }
+  if (precision !== undefined) throw new TypeError("Give precision or standardError, not both.");
+  const finest = standardErrorOf(MAX_PRECISION);
+  checkProbability(
+    "standardError",
+    standardError,
+    `from ${finest} to below 1`,
+    (error) => error >= finest && error < 1,
+  );
+  let chosen = MIN_PRECISION;
+  while (standardErrorOf(chosen) > standardError) chosen++;
+  return chosen;
+}
+
+function hasherFrom(options: LoadOptions): Hasher {
+  checkOptions(options, ["hasher"]);
+  return resolveHasher(options.hasher);
+}
+
+function sketchOf(state: Registers, hasher: Hasher): HyperLogLog {
+  const sketch = new HyperLogLog({ hasher });
+  sketch.state = state;
+  return sketch;
+}
+
+/** A sketch's registers. One from another build or release is read through its public methods alone. */
+export function stateOf(sketch: HyperLogLog): Registers {
+  if (sketch?.state?.constructor === Registers) return sketch.state;
+  if (typeof sketch?.registers !== "function" || !sketch.hasher) {
+    throw new TypeError(`Expected a HyperLogLog, got ${describe(sketch)}.`);
+  }
+  return HyperLogLog.fromRegisters(sketch.registers()).state;
+}
+
+/** Counts distinct items in fixed memory. With the default options it gives exactly the count of Redis's PFCOUNT. */
+export class HyperLogLog {
+  /** What hashes the items. Only sketches with equal hashers can be combined. */
+  readonly hasher: Hasher;
+  /** @internal */
+  state: Registers;
+
+  constructor(options: HyperLogLogOptions = {}) {
+    checkOptions(options, ["precision", "standardError", "hasher"]);
+    this.hasher = resolveHasher(options.hasher);
+    this.state = new Registers(choosePrecision(options));
+  }
+
+  /** The sketch has 2^precision registers. */
+  get precision(): number {
+    return this.state.precision;
+  }
+
+  /** The count's relative standard error: 1.04 / sqrt(2^precision). */
+  get standardError(): number {
+    return standardErrorOf(this.precision);
+  }
+
+  /** A sketch lists its registers while few are in use, then packs them all. The count is the same either way. */
+  get encoding(): "sparse" | "dense" {
+    return this.state.dense ? "dense" : "sparse";
+  }
+
+  /** The memory that the registers take, without the engine's overhead for the objects around them. */
+  get byteLength(): number {
+    return this.state.byteLength;
+  }
+
+  /** True if a register changed, as PFADD. False does not mean that the item was seen before. */
+  add(item: Item): boolean {
+    const hash = this.hasher.hashOne(item);
+    return this.state.addHash(hash[0], hash[1]);
+  }
+
+  /** Adds many items, faster than one by one. A bad item throws, and those before it are kept. */
+  addAll(items: Iterable<Item>): boolean {
+    return this.addThrough("hashMany", items);
+  }
+
+  /** Adds each line of a buffer. Lines end in LF or CRLF, the last may be unended, and empty ones are skipped. */
+  addLines(bytes: Uint8Array): boolean {
+    return this.addThrough("hashLines", bytes);
+  }
+
+  /** The estimated number of distinct items, as an integer. */
+  count(): number {
+    return this.state.count();
+  }
+
+  /** A range that holds the true count with the given confidence. */
+  bounds(confidence = 0.95): Bounds {
+    return countBounds(this.state, confidence);
+  }
+
+  /** Adds everything `other` holds. A finer sketch is folded to this precision; a coarser one is `PDS_INCOMPATIBLE`. */
+  merge(other: HyperLogLog): this {
+    mergeSketch(this.state, this.hasher, other);
+    return this;
+  }
+
+  /** A copy of the registers, one a byte. */
+  registers(): Uint8Array {
+    return this.state.toArray();
+  }
+
+  /** An independent copy. */
+  clone(): HyperLogLog {
+    return HyperLogLog.union([this]);
+  }
+
+  /** Empties the sketch. */
+  clear(): void {
+    this.state = new Registers(this.precision);
+  }
+
+  /** True if the hashers, precisions and registers are equal. */
+  equals(other: HyperLogLog): boolean {
+    return this.state.equals(stateOf(other)) && sameHasher(this.hasher, other.hasher);
+  }
+
+  /** The saved form. The same items always give the same bytes. */
+  toBytes(): Uint8Array {
+    return encodeSketch(this.state, this.hasher);
+  }
+
+  /** The saved form in base64. */
+  toJSON(): string {
+    return toBase64(this.toBytes());
+  }
+
+  /** Opens what `toBytes()` returned. */
+  static fromBytes(bytes: Uint8Array, options: LoadOptions = {}): HyperLogLog {
+    const hasher = hasherFrom(options);
+    return sketchOf(decodeSketch(bytes, hasher), hasher);
+  }
+
+  /** Opens what `toJSON()` returned. */
+  static fromJSON(json: string, options: LoadOptions = {}): HyperLogLog {
+    return HyperLogLog.fromBytes(fromBase64(json), options);
+  }
+
+  /** A sketch with a copy of these registers, one a byte. Their number gives the precision. */
+  static fromRegisters(registers: Uint8Array, options: LoadOptions = {}): HyperLogLog {
+    const hasher = hasherFrom(options);
+    checkBytes("registers", registers);
+    const precision = 31 - Math.clz32(registers.length);
+    if (registers.length !== 2 ** precision || precision < MIN_PRECISION || precision > MAX_PRECISION) {
+      throw new RangeError(`registers must number a power of two from 16 to 262144, got ${registers.length}.`);
+    }
+    const highest = maxRank(precision);
+    for (let i = 0; i < registers.length; i++) {
+      if (registers[i] > highest) checkInteger(`registers[${i}]`, registers[i], 0, highest);
+    }
+    return sketchOf(Registers.from(registers), hasher);
+  }
+
+  /** A new sketch of everything in `sketches`, at the lowest precision among them. Of none, an empty default sketch. */
+  static union(sketches: Iterable<HyperLogLog>): HyperLogLog {
+    checkCollection("sketches", sketches);
+    let union: HyperLogLog | undefined;
+    for (const sketch of sketches) {
+      const { precision } = stateOf(sketch);
+      if (!union || precision < union.precision) {
+        const coarser = sketchOf(new Registers(precision), union?.hasher ?? sketch.hasher);
+        union = union ? coarser.merge(union) : coarser;
+      }
+      union.merge(sketch);
+    }
+    return union ?? new HyperLogLog();
+  }
+
+  /** How many items are in both. The error scales with the union, so a small overlap of large sets has wide bounds. */
+  static overlap(a: HyperLogLog, b: HyperLogLog, confidence = 0.95): Overlap {
+    const union = HyperLogLog.union([a, b]);
+    const [first, second] = [a, b].map((part) => sketchOf(new Registers(union.precision), union.hasher).merge(part));
+    return overlapBounds(first.state, second.state, union.state, confidence);
+  }
+
+  private addThrough(path: "hashMany" | "hashLines", input: Iterable<Item>): boolean {
+    let changed = false;
+    this.hasher[path](input as Uint8Array, (hashes, count) => {
+      if (this.state.addHashes(hashes, count)) changed = true;
+    });
+    return changed;
+  }
+}
+
+/** Checks that `sketch` can go into `target`, whose items `hasher` hashed, and merges it. */
+export function mergeSketch(target: Registers, hasher: Hasher, sketch: HyperLogLog): void {
+  const state = stateOf(sketch);
+  checkSameHasher(hasher, sketch.hasher);
+  if (state.precision < target.precision) {
+    throw incompatible(
+      `Cannot merge precision ${state.precision} into precision ${target.precision}. HyperLogLog.union() gives the coarser.`,
+    );
+  }
+  target.merge(state);
+}

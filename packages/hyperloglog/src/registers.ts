@@ -1,0 +1,139 @@
+import { equalBytes } from "@pds/checks";
+import { DenseRegisters, rankHistogram } from "./dense";
+import { estimate } from "./estimator";
+import { findEntry, insertEntry, type SparseEntries, sparseLimit } from "./sparse";
+
+export const MIN_PRECISION = 4;
+export const MAX_PRECISION = 18;
+export const DEFAULT_PRECISION = 14;
+
+export function maxRank(precision: number): number {
+  return 65 - precision;
+}
+
+/** One more than the trailing zeros of a non-zero value. */
+function lowestSetBit(value: number): number {
+  return 32 - Math.clz32(value & -value);
+}
+
+/** A sketch's state. Exactly one of `sparse` and `dense` is set, and which depends only on how many registers are in use. */
+export class Registers {
+  readonly precision: number;
+  sparse: SparseEntries | undefined = [];
+  dense: DenseRegisters | undefined = undefined;
+  /** The last count, or -1 once a register has changed. */
+  private counted = 0;
+
+  constructor(precision: number) {
+    this.precision = precision;
+  }
+
+  /** From one valid register a byte. */
+  static from(values: Uint8Array): Registers {
+    const registers = new Registers(31 - Math.clz32(values.length));
+    const limit = sparseLimit(registers.precision);
+    const entries: SparseEntries = [];
+    for (let i = 0; i < values.length && entries.length <= limit; i++) {
+      if (values[i] !== 0) entries.push((i << 6) | values[i]);
+    }
+    if (entries.length > limit) registers.becomeDense(values);
+    else registers.sparse = entries.slice();
+    registers.counted = -1;
+    return registers;
+  }
+
+  /** As in Redis, the hash's low bits choose the register and the trailing zeros of the rest give the rank. */
+  addHash(low: number, high: number): boolean {
+    const { precision } = this;
+    const rest = low >>> precision;
+    const rank = rest !== 0 ? lowestSetBit(rest) : 32 - precision + (high !== 0 ? lowestSetBit(high) : 33);
+    return this.raise(low & ((1 << precision) - 1), rank);
+  }
+
+  addHashes(hashes: Int32Array, count: number): boolean {
+    let changed = false;
+    for (let i = 0; i < 2 * count; i += 2) if (this.addHash(hashes[i], hashes[i + 1])) changed = true;
+    return changed;
+  }
+
+  /** True if the register held less than `rank`. */
+  raise(index: number, rank: number): boolean {
+    const changed = this.dense !== undefined ? this.dense.raise(index, rank) : this.raiseSparse(index, rank);
+    if (changed) this.counted = -1;
+    return changed;
+  }
+
+  /** `other` has this precision or a finer one. */
+  merge(other: Registers): void {
+    if (other.dense && other.precision === this.precision) {
+      const dense = this.dense ?? this.becomeDense(this.toArray());
+      dense.merge(other.dense);
+      this.counted = -1;
+      return;
+    }
+    const dropped = other.precision - this.precision;
+    for (const entry of other.entries()) {
+      // The index bits that a coarser sketch does not use become the first bits of the rank.
+      const rest = entry >> (6 + this.precision);
+      this.raise((entry >> 6) & ((1 << this.precision) - 1), rest !== 0 ? lowestSetBit(rest) : (entry & 63) + dropped);
+    }
+  }
+
+  /** The non-empty registers in the sparse layout, whichever form holds them. */
+  entries(): readonly number[] {
+    if (this.sparse) return this.sparse;
+    const entries: SparseEntries = [];
+    const values = this.toArray();
+    for (let i = 0; i < values.length; i++) if (values[i] !== 0) entries.push((i << 6) | values[i]);
+    return entries;
+  }
+
+  /** One register a byte. */
+  toArray(): Uint8Array {
+    if (this.dense) return this.dense.unpack();
+    const values = new Uint8Array(1 << this.precision);
+    for (const entry of this.entries()) values[entry >> 6] = entry & 63;
+    return values;
+  }
+
+  histogram(): readonly number[] {
+    if (this.dense) return this.dense.histogram();
+    const histogram = rankHistogram(this.entries());
+    histogram[0] = (1 << this.precision) - this.entries().length;
+    return histogram;
+  }
+
+  count(): number {
+    if (this.counted < 0) this.counted = estimate(this.histogram(), this.precision);
+    return this.counted;
+  }
+
+  get byteLength(): number {
+    return this.sparse ? 8 * this.sparse.length : 0.75 * (1 << this.precision);
+  }
+
+  equals(other: Registers): boolean {
+    return this.precision === other.precision && equalBytes(this.entries(), other.entries());
+  }
+
+  private raiseSparse(index: number, rank: number): boolean {
+    const entries = this.sparse as SparseEntries;
+    const entry = (index << 6) | rank;
+    const position = findEntry(entries, index);
+    if (position < entries.length && entries[position] >> 6 === index) {
+      if (entries[position] >= entry) return false;
+      entries[position] = entry;
+    } else if (entries.length < sparseLimit(this.precision)) {
+      this.sparse = insertEntry(entries, position, entry);
+    } else {
+      this.becomeDense(this.toArray()).raise(index, rank);
+    }
+    return true;
+  }
+
+  private becomeDense(values: Uint8Array): DenseRegisters {
+    this.dense = new DenseRegisters(values);
+    this.sparse = undefined;
+    return this.dense;
+  }
+}
