@@ -1,0 +1,87 @@
+import { checkOptions } from "@pds/checks";
+import type { Hasher, Item } from "@pds/hash";
+import { resolveHasher } from "@pds/hash/internal";
+import { toBase64 } from "@pds/storage/internal";
+
+/** Options for reading a filter back. */
+export interface LoadOptions {
+  /** The hasher the filter was built with. Default: `murmur64a()`. */
+  hasher?: Hasher;
+}
+
+export function hasherFrom(options: LoadOptions): Hasher {
+  checkOptions(options, ["hasher"]);
+  return resolveHasher(options.hasher);
+}
+
+/** The methods on many items that every filter has. A bad item throws, and those before it are kept. */
+export abstract class Filter {
+  /** What hashes the items. */
+  readonly hasher: Hasher;
+
+  protected constructor(hasher: Hasher | undefined) {
+    this.hasher = resolveHasher(hasher);
+  }
+
+  /** Adds the items, and returns how many were new. */
+  addAll(items: Iterable<Item>): number {
+    let added = 0;
+    this.answer(items, "addHashes", (isNew) => {
+      let sum = 0;
+      for (let i = 0; i < isNew.length; i++) sum += isNew[i];
+      added += sum;
+    });
+    return added;
+  }
+
+  /** Adds the items in order, and says of each whether it was new, as BF.MADD. */
+  addEach(items: Iterable<Item>): boolean[] {
+    return this.answerEach(items, "addHashes");
+  }
+
+  /** Says of each item whether it may have been added, as BF.MEXISTS. */
+  hasEach(items: Iterable<Item>): boolean[] {
+    return this.answerEach(items, "hasHashes");
+  }
+
+  /** The saved form. */
+  abstract toBytes(): Uint8Array;
+
+  /** The saved form in base64. */
+  toJSON(): string {
+    return toBase64(this.toBytes());
+  }
+
+  /**
+   * Adds `count` hashes, given as low and high halves, and sets each answer to 1 if it was new, else 0.
+   * @internal
+   */
+  abstract addHashes(hashes: Int32Array, count: number, answers: Uint8Array): void;
+
+  /** @internal */
+  abstract hasHashes(hashes: Int32Array, count: number, answers: Uint8Array): void;
+
+  private answer(
+    items: Iterable<Item>,
+    question: "addHashes" | "hasHashes",
+    take: (answers: Uint8Array) => void,
+  ): void {
+    let answers = new Uint8Array(0);
+    this.hasher.hashMany(items, (hashes, count) => {
+      if (answers.length !== count) answers = new Uint8Array(count);
+      this[question](hashes, count, answers);
+      take(answers);
+    });
+  }
+
+  private answerEach(items: Iterable<Item>, question: "addHashes" | "hasHashes"): boolean[] {
+    // Growing a long array step by step costs more than the probes.
+    const results = new Array<boolean>(Array.isArray(items) ? items.length : 0);
+    let length = 0;
+    this.answer(items, question, (answers) => {
+      for (let i = 0, at = length; i < answers.length; i++) results[at++] = answers[i] !== 0;
+      length += answers.length;
+    });
+    return results;
+  }
+}

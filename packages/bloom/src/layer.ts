@@ -1,0 +1,136 @@
+import { type FieldReader, varint } from "@pds/storage/internal";
+import { MAX_BYTES } from "./plan";
+import { bytesOf, MAX_HASHES, MAX_SLICE, MULTIPLIER, type Shape, segmentBytesOf } from "./probes";
+
+/** From this many items on, `addMany` goes slice by slice. */
+const LARGE_BATCH = 4096;
+
+function countBits(word: number): number {
+  const pairs = word - ((word >>> 1) & 0x55555555);
+  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
+  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}
+
+/**
+ * One array of bits, probed as probes.ts lays down. The loops spell the scheme out: V8 re-checks a helper
+ * function on every call, which adds a third to a probe's instructions. Shifts use only a count's low five bits.
+ */
+export class Layer implements Shape {
+  readonly hashes: number;
+  readonly slice: number;
+  readonly segments: number;
+  setBits = 0;
+  private readonly words: Int32Array;
+  private readonly sliceScale: number;
+
+  constructor(shape: Shape) {
+    this.hashes = shape.hashes;
+    this.slice = shape.slice;
+    this.segments = shape.segments;
+    this.words = new Int32Array(Math.ceil(bytesOf(shape) / 4));
+    this.sliceScale = shape.slice / 2 ** 32;
+  }
+
+  /** A view of the bits: bit i is bit i mod 8 of byte i div 8. */
+  get bytes(): Uint8Array {
+    return new Uint8Array(this.words.buffer, 0, bytesOf(this));
+  }
+
+  /** True if a bit changed. No branch depends on the bits, so the probes' cache misses overlap. */
+  add(low: number, high: number): boolean {
+    const { words, slice, sliceScale } = this;
+    const base = this.segmentStart(high);
+    let fresh = this.hashes;
+    for (let probe = low, first = 0, end = Math.imul(slice, fresh); first < end; first = (first + slice) | 0) {
+      const bit = (first + (((probe >>> 0) * sliceScale) | 0)) | 0;
+      const at = (base + (bit >>> 5)) | 0;
+      const word = words[at];
+      words[at] = word | (1 << bit);
+      fresh = (fresh - ((word >>> bit) & 1)) | 0;
+      probe = (Math.imul(probe ^ (probe >>> 15), MULTIPLIER) + high) | 0;
+    }
+    this.setBits += fresh;
+    return fresh !== 0;
+  }
+
+  has(low: number, high: number): boolean {
+    const { words, slice, sliceScale, hashes } = this;
+    const base = this.segmentStart(high);
+    let all = 1;
+    for (let probe = low, first = 0, i = 0; i < hashes; i++, first = (first + slice) | 0) {
+      // Each bit of a stranger is a coin toss that the processor mispredicts. After four, leaving is a safe guess.
+      if ((i & 3) === 0 && all === 0) return false;
+      const bit = (first + (((probe >>> 0) * sliceScale) | 0)) | 0;
+      all &= words[(base + (bit >>> 5)) | 0] >>> bit;
+      probe = (Math.imul(probe ^ (probe >>> 15), MULTIPLIER) + high) | 0;
+    }
+    return all !== 0;
+  }
+
+  /** As `add` on each of `count` hashes in order, with the answers in `isNew`. */
+  addMany(hashes: Int32Array, count: number, isNew: Uint8Array): void {
+    if (count < LARGE_BATCH) {
+      for (let i = 0; i < count; i++) isNew[i] = +this.add(hashes[2 * i], hashes[2 * i + 1]);
+      return;
+    }
+    // One slice of a large filter fits the cache when the whole does not. Each slice still meets the items in order.
+    const probes = hashes.slice(0, 2 * count);
+    const bases = new Int32Array(count).map((_, i) => this.segmentStart(hashes[2 * i + 1]));
+    isNew.fill(0, 0, count);
+    for (let i = 0; i < this.hashes; i++) this.setBits += this.addToSlice(i * this.slice, probes, bases, isNew);
+  }
+
+  /** Sets every bit that is set in `other`, which has the same shape. */
+  union(other: Layer): void {
+    const { words } = this;
+    let setBits = 0;
+    for (let i = 0; i < words.length; i++) {
+      words[i] |= other.words[i];
+      setBits += countBits(words[i]);
+    }
+    this.setBits = setBits;
+  }
+
+  /** The layer's part of a saved payload. */
+  encode(): ArrayLike<number>[] {
+    return [[this.hashes, ...varint(this.slice), ...varint(this.segments)], this.bytes];
+  }
+
+  static decode(reader: FieldReader): Layer {
+    const shape = { hashes: reader.byte(), slice: reader.varint(), segments: reader.varint() };
+    const { hashes, slice, segments } = shape;
+    reader.expect(hashes >= 1 && hashes <= MAX_HASHES && slice >= 2 && slice <= MAX_SLICE, "shape");
+    reader.expect(segments >= 1 && (segments === 1 || slice % 32 === 0) && bytesOf(shape) <= MAX_BYTES, "shape");
+    const source = reader.bytes(bytesOf(shape));
+    const spareBits = 8 * segmentBytesOf(shape) - hashes * slice;
+    reader.expect(source[source.length - 1] >> (8 - spareBits) === 0, "padding");
+    const layer = new Layer(shape);
+    layer.bytes.set(source);
+    layer.setBits = layer.words.reduce((sum, word) => sum + countBits(word), 0);
+    return layer;
+  }
+
+  /** The first word of an item's segment. */
+  private segmentStart(high: number): number {
+    if (this.segments === 1) return 0;
+    return Math.imul(((high >>> 0) * this.segments) / 2 ** 32, Math.imul(this.slice >> 5, this.hashes));
+  }
+
+  /** Sets each item's bit in the slice that starts at bit `first`, and advances its probe. Returns the bits changed. */
+  private addToSlice(first: number, probes: Int32Array, bases: Int32Array, isNew: Uint8Array): number {
+    const { words, sliceScale } = this;
+    let changed = 0;
+    for (let i = 0; i < bases.length; i++) {
+      const probe = probes[2 * i];
+      const bit = (first + (((probe >>> 0) * sliceScale) | 0)) | 0;
+      const at = (bases[i] + (bit >>> 5)) | 0;
+      const word = words[at];
+      const fresh = (~word >>> bit) & 1;
+      words[at] = word | (1 << bit);
+      isNew[i] |= fresh;
+      changed = (changed + fresh) | 0;
+      probes[2 * i] = Math.imul(probe ^ (probe >>> 15), MULTIPLIER) + probes[2 * i + 1];
+    }
+    return changed;
+  }
+}
