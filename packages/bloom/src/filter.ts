@@ -1,6 +1,6 @@
 import { checkOptions } from "@pds/checks";
 import type { Hasher, Item } from "@pds/hash";
-import { resolveHasher } from "@pds/hash/internal";
+import { type HashSink, resolveHasher } from "@pds/hash/internal";
 import { toBase64 } from "@pds/storage/internal";
 
 /** Options for reading a filter back. */
@@ -25,13 +25,12 @@ export abstract class Filter {
 
   /** Adds the items, and returns how many were new. */
   addAll(items: Iterable<Item>): number {
-    let added = 0;
-    this.answer(items, "addHashes", (isNew) => {
-      let sum = 0;
-      for (let i = 0; i < isNew.length; i++) sum += isNew[i];
-      added += sum;
-    });
-    return added;
+    return this.countNew((sink) => this.hasher.hashMany(items, sink));
+  }
+
+  /** Adds each non-empty line of a buffer, and returns how many were new. Lines end in LF or CRLF; the last may be unended. */
+  addLines(bytes: Uint8Array): number {
+    return this.countNew((sink) => this.hasher.hashLines(bytes, sink));
   }
 
   /** Adds the items in order, and says of each whether it was new, as BF.MADD. */
@@ -61,27 +60,37 @@ export abstract class Filter {
   /** @internal */
   abstract hasHashes(hashes: Int32Array, count: number, answers: Uint8Array): void;
 
-  private answer(
-    items: Iterable<Item>,
-    question: "addHashes" | "hasHashes",
-    take: (answers: Uint8Array) => void,
-  ): void {
+  /** A sink that puts `question` to each batch of hashes and passes the answers on. */
+  private answering(question: "addHashes" | "hasHashes", take: (answers: Uint8Array, count: number) => void): HashSink {
     let answers = new Uint8Array(0);
-    this.hasher.hashMany(items, (hashes, count) => {
-      if (answers.length !== count) answers = new Uint8Array(count);
+    return (hashes, count) => {
+      if (answers.length < count) answers = new Uint8Array(count);
       this[question](hashes, count, answers);
-      take(answers);
-    });
+      take(answers, count);
+    };
+  }
+
+  private countNew(hashInto: (sink: HashSink) => void): number {
+    let added = 0;
+    hashInto(
+      this.answering("addHashes", (isNew, count) => {
+        let sum = 0;
+        for (let i = 0; i < count; i++) sum += isNew[i];
+        added += sum;
+      }),
+    );
+    return added;
   }
 
   private answerEach(items: Iterable<Item>, question: "addHashes" | "hasHashes"): boolean[] {
     // Growing a long array step by step costs more than the probes.
     const results = new Array<boolean>(Array.isArray(items) ? items.length : 0);
     let length = 0;
-    this.answer(items, question, (answers) => {
-      for (let i = 0, at = length; i < answers.length; i++) results[at++] = answers[i] !== 0;
-      length += answers.length;
+    const sink = this.answering(question, (answers, count) => {
+      for (let i = 0, at = length; i < count; i++) results[at++] = answers[i] !== 0;
+      length += count;
     });
+    this.hasher.hashMany(items, sink);
     return results;
   }
 }

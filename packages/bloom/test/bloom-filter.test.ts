@@ -90,6 +90,12 @@ test("repeats do not change the stats, and clear() empties the filter", () => {
   expect([filter.has("a"), filter.stats().approximateCount]).toEqual([false, 0]);
 });
 
+test("lines are added as the items they hold", () => {
+  const filter = new BloomFilter({ capacity: 100 });
+  expect(filter.addLines(Buffer.from("a\r\n\nb\na"))).toBe(2);
+  expect(filter.equals(BloomFilter.from(["a", "b"], { capacity: 100 }))).toBe(true);
+});
+
 test("from() sizes itself for an array or a one-shot iterator", () => {
   const items = numbered("item", 3000);
   expect(BloomFilter.from(items).capacity).toBe(3000);

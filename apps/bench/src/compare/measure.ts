@@ -1,0 +1,104 @@
+import type { Hasher } from "@pds/hash";
+import { InputError } from "@pds/input";
+import { memoryInUse, memoryOfEach } from "../memory";
+import { showProgress } from "../terminal";
+import { formatBytes } from "../units";
+import { generatedVisits, type Source } from "./source";
+import { bloomFilter, CannotHold, exactBitmap, exactSet, hyperLogLog, type Structure } from "./structures";
+
+interface Measurement {
+  structure: string;
+  memoryBytes?: number;
+  savedBytes?: number;
+  /** The number of distinct items that the structure reports. */
+  answer?: number;
+  falsePositiveRate?: number;
+  milliseconds?: number;
+  /** Why the structure has no figures. */
+  note?: string;
+}
+
+export interface Row extends Measurement {
+  /** The true number of distinct items, or HyperLogLog's estimate where nothing exact could hold them. */
+  distinct: number;
+  distinctIsExact: boolean;
+  countError?: number;
+}
+
+/** The heap drifts by a few hundred KB, so a measurement covers at least this much. */
+const SMALLEST_MEASURED = 16e6;
+
+async function fill<State>(structure: Structure<State>, source: Source): Promise<[State, number]> {
+  const state = structure.create();
+  let milliseconds = 0;
+  let bytes = 0;
+  for await (const chunk of source.chunks()) {
+    const start = performance.now();
+    structure.addLines(state, chunk);
+    milliseconds += performance.now() - start;
+    bytes += chunk.length;
+    showProgress(`${structure.name}: ${formatBytes(bytes)} of ${source.name}`);
+  }
+  return [state, milliseconds];
+}
+
+/** The fastest of several runs where one is short, so that the time is the structure's and not the compiler's. */
+async function bestTime(structure: Structure, source: Source, first: number): Promise<number> {
+  let best = first;
+  for (let spent = first, runs = 1; spent < 200 && runs < 30; runs++) {
+    const [, milliseconds] = await fill(structure, source);
+    best = Math.min(best, milliseconds);
+    spent += milliseconds;
+  }
+  return best;
+}
+
+async function measure<State>(structure: Structure<State>, source: Source): Promise<Measurement> {
+  try {
+    const before = await memoryInUse();
+    const [state, milliseconds] = await fill(structure, source);
+    let memoryBytes = (await memoryInUse()) - before;
+    const savedBytes = structure.savedBytes(state);
+    if (memoryBytes < SMALLEST_MEASURED) {
+      const copies = Math.ceil(SMALLEST_MEASURED / Math.max(memoryBytes, savedBytes, 1000));
+      memoryBytes = await memoryOfEach(copies, () => structure.copy(state));
+    }
+    return {
+      structure: structure.name,
+      memoryBytes: Math.round(memoryBytes),
+      savedBytes,
+      answer: structure.count(state),
+      falsePositiveRate: structure.falsePositiveRate?.(state),
+      milliseconds: await bestTime(structure, source, milliseconds),
+    };
+  } catch (error) {
+    if (error instanceof CannotHold) return { structure: structure.name, note: error.message };
+    throw error;
+  }
+}
+
+/** Runs every structure over the source. */
+export async function compare(source: Source, hasher: Hasher): Promise<Row[]> {
+  const sketch = await measure(hyperLogLog(hasher), source);
+  if (!sketch.answer) throw new InputError(`${source.name}: it is empty`);
+  const measurements = [await measure(exactSet, source), await measure(exactBitmap, source), sketch];
+  const exact = measurements[0].answer ?? measurements[1].answer;
+  // Three standard errors over the estimate keep a filter from being overfilled.
+  const capacity = exact ?? Math.ceil(sketch.answer * 1.025);
+  for (const errorRate of [0.1, 0.01, 0.001])
+    measurements.push(await measure(bloomFilter(hasher, capacity, errorRate), source));
+  return measurements.map((measurement) => ({
+    distinct: exact ?? (sketch.answer as number),
+    distinctIsExact: exact !== undefined,
+    ...measurement,
+    countError: exact && measurement.answer !== undefined ? measurement.answer / exact - 1 : undefined,
+  }));
+}
+
+/** The comparison on generated visits, from a thousand visitors to `most`. */
+export async function compareGenerated(hasher: Hasher, most = 10_000_000): Promise<Row[]> {
+  const rows: Row[] = [];
+  for (let visitors = 1000; visitors <= most; visitors *= 10)
+    rows.push(...(await compare(generatedVisits(visitors), hasher)));
+  return rows;
+}

@@ -1,0 +1,75 @@
+import { type ChildProcess, fork } from "node:child_process";
+import type { KeyKind } from "../keys";
+import { showProgress } from "../terminal";
+import { CONTESTANTS, UNION, UNION_SIZE } from "./contestants";
+
+/** Nanoseconds an item. */
+export interface Spread {
+  median: number;
+  fastest: number;
+  slowest: number;
+}
+
+export interface Timing extends Spread {
+  library: string;
+  operation: string;
+  keys: KeyKind;
+  items: number;
+}
+
+const WARM_UPS = 2;
+
+export function spreadOf(samples: readonly number[]): Spread {
+  const sorted = samples.toSorted((a, b) => a - b);
+  return { median: sorted[sorted.length >> 1], fastest: sorted[0], slowest: sorted[sorted.length - 1] };
+}
+
+function timeOnce(child: ChildProcess, operation: string): Promise<number> {
+  return new Promise((resolve, reject) => {
+    const fail = (): void => reject(new Error(`A contestant ended during ${operation}.`));
+    child.once("exit", fail).once("message", ({ milliseconds }: { milliseconds: number }) => {
+      child.off("exit", fail);
+      resolve(milliseconds);
+    });
+    child.send(operation);
+  });
+}
+
+/**
+ * Times every contestant on one kind of key. They take turns, one repeat each,
+ * so that a noisy moment on the machine falls on all of them.
+ */
+export async function race(keys: KeyKind, count: number, repeats: number): Promise<Timing[]> {
+  const runners = Object.entries(CONTESTANTS).map(([name, { operations, share = 1 }]) => {
+    const items = Math.ceil(count * share);
+    const script = new URL("contestant.main.js", import.meta.url);
+    const child = fork(script, [name, keys, `${items}`], { execArgv: ["--no-deprecation"] });
+    return { library: name.split(":")[0], operations: Object.keys(operations), items, child };
+  });
+  const entries = runners
+    .flatMap(({ operations, ...runner }) =>
+      operations.map((operation) => ({ ...runner, operation, samples: [] as number[] })),
+    )
+    // A union never sees the keys, so one kind of them is enough.
+    .filter(({ operation }) => operation !== UNION || keys === "short")
+    .map((entry) => (entry.operation === UNION ? { ...entry, items: UNION_SIZE } : entry))
+    .sort((a, b) => a.operation.localeCompare(b.operation));
+  try {
+    for (let round = -WARM_UPS; round < repeats; round++) {
+      for (const { library, operation, child, items, samples } of entries) {
+        showProgress(`${keys} keys, ${round < 0 ? "warming up" : `repeat ${round + 1}`}: ${library} ${operation}`);
+        const milliseconds = await timeOnce(child, operation);
+        if (round >= 0) samples.push((milliseconds * 1e6) / items);
+      }
+    }
+  } finally {
+    for (const { child } of runners) child.kill();
+  }
+  return entries.map(({ library, operation, items, samples }) => ({
+    library,
+    operation,
+    keys,
+    items,
+    ...spreadOf(samples),
+  }));
+}

@@ -1,0 +1,44 @@
+import type { KeyKind } from "../keys";
+import { UNION } from "./contestants";
+import type { Timing } from "./race";
+
+/** How many times faster one of our operations is than another library's. Below 1, the other wins. */
+export interface Ratio {
+  operation: string;
+  against: string;
+  byKeys: Partial<Record<KeyKind, number>>;
+  /** The geometric mean over short, UUID and URL keys. */
+  mean?: number;
+}
+
+const PAIRS: [operation: string, library: string, theirOperation?: string][] = [
+  ["sketch.add", "hyperloglog-lite"],
+  ["sketch.addAll", "hyperloglog-lite", "sketch.add"],
+  ["sketch.addLines", "hyperloglog-lite", "sketch.add"],
+  ["sketch.add", "Set"],
+  ["sketch.add", "bloom-filters"],
+  ["sketch.add", "pds", "sketch.add, count"],
+  [UNION, "hyperloglog-lite"],
+  ["filter.add", "bloomfilter"],
+  ["filter.has members", "bloomfilter"],
+  ["filter.has strangers", "bloomfilter"],
+  ["filter.addAll", "bloomfilter", "filter.add"],
+  ["filter.hasEach", "bloomfilter", "filter.has members"],
+  ["filter.add", "mnemonist"],
+  ["filter.add", "bloom-filters"],
+];
+
+export function ratiosOf(timings: readonly Timing[]): Ratio[] {
+  return PAIRS.map(([operation, library, theirOperation = operation]) => {
+    const byKeys: Ratio["byKeys"] = {};
+    for (const ours of timings.filter((timing) => timing.library === "pds" && timing.operation === operation)) {
+      const theirs = timings.find(
+        (t) => t.library === library && t.operation === theirOperation && t.keys === ours.keys,
+      );
+      if (theirs) byKeys[ours.keys] = theirs.median / ours.median;
+    }
+    const { short, uuid, url } = byKeys;
+    const against = theirOperation === operation ? library : `${library} ${theirOperation}`;
+    return { operation, against, byKeys, mean: short && uuid && url ? Math.cbrt(short * uuid * url) : undefined };
+  });
+}

@@ -1,0 +1,47 @@
+import { close, open, read } from "node:fs";
+import { promisify } from "node:util";
+
+/** A stream of bytes. Each chunk is valid only until the next is asked for, which keeps memory flat. */
+export type Chunks = AsyncIterable<Buffer>;
+
+const CHUNK_BYTES = 2 ** 20;
+
+/** The bytes of a file, or of standard input for "-". */
+export async function* readBytes(path: string): Chunks {
+  const descriptor = path === "-" ? 0 : await promisify(open)(path, "r");
+  const buffer = Buffer.allocUnsafeSlow(CHUNK_BYTES);
+  try {
+    for (;;) {
+      const { bytesRead } = await promisify(read)(descriptor, buffer, 0, buffer.length, null);
+      if (bytesRead === 0) return;
+      yield buffer.subarray(0, bytesRead);
+    }
+  } catch (error) {
+    // A non-blocking pipe has to be read as a stream, and on Windows a pipe's end is an error.
+    const { code } = error as NodeJS.ErrnoException;
+    if (path === "-" && code === "EAGAIN") yield* process.stdin;
+    else if (code !== "EOF") throw error;
+  } finally {
+    if (path !== "-") await promisify(close)(descriptor);
+  }
+}
+
+/** Reads until `isEnough` or the end. Returns that start, and the whole stream again. */
+export async function peek(chunks: Chunks, isEnough: (head: Buffer) => boolean): Promise<[Buffer, Chunks]> {
+  const iterator = chunks[Symbol.asyncIterator]();
+  let head = Buffer.alloc(0);
+  while (!isEnough(head)) {
+    const { done, value } = await iterator.next();
+    if (done) break;
+    head = Buffer.concat([head, value]);
+  }
+  async function* replay(): Chunks {
+    try {
+      if (head.length > 0) yield head;
+      yield* { [Symbol.asyncIterator]: () => iterator };
+    } finally {
+      await iterator.return?.();
+    }
+  }
+  return [head, replay()];
+}

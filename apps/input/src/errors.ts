@@ -1,0 +1,17 @@
+import { getSystemErrorMap } from "node:util";
+
+/** A fault in the user's data or files. Its message is one line and needs no stack. */
+export class InputError extends Error {}
+
+export function nameOf(path: string): string {
+  return path === "-" ? "standard input" : path;
+}
+
+/** Turns "ENOENT: no such file or directory, open 'x'" into "x: no such file or directory". Other errors pass through. */
+export function explainSystemError(error: unknown, path: string): unknown {
+  const { code, errno, message } = error as NodeJS.ErrnoException;
+  if (code?.startsWith("Z_")) return new InputError(`${nameOf(path)}: the gzip data is damaged (${message})`);
+  if (code === "EISDIR") return new InputError(`${nameOf(path)}: it is a directory`);
+  if (errno === undefined) return error;
+  return new InputError(`${nameOf(path)}: ${getSystemErrorMap().get(errno)?.[1] ?? message}`);
+}

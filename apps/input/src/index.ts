@@ -1,0 +1,2 @@
+export { explainSystemError, InputError, nameOf } from "./errors";
+export { countLineFeeds, MAX_LINE_BYTES, readLines } from "./lines";
