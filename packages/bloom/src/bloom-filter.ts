@@ -1,10 +1,11 @@
 import { checkCollection, checkOptions, describe, equalBytes, incompatible } from "@pds/checks";
 import type { Hasher, Item } from "@pds/hash";
-import { checkSameHasher, resolveHasher, sameHasher } from "@pds/hash/internal";
+import { checkSameHasher, sameHasher } from "@pds/hash/internal";
 import { float64, fromBase64, seal, unseal, varint } from "@pds/storage/internal";
 import { Filter, hasherFrom, type LoadOptions } from "./filter";
+import { gather } from "./gather";
 import { Layer } from "./layer";
-import { checkErrorRate, designFor, isErrorRate, type PlanOptions } from "./plan";
+import { designFor, isErrorRate, type PlanOptions } from "./plan";
 import { bitsOf } from "./probes";
 import { type BloomFilterStats, statsFor } from "./stats";
 
@@ -130,20 +131,15 @@ export class BloomFilter extends Filter {
       return filter;
     }
     // An iterator can be read only once, so its hashes are kept until their number is known.
-    checkErrorRate(options.errorRate);
-    let kept = new Int32Array(0);
-    let total = 0;
-    resolveHasher(options.hasher).hashMany(items, (hashes, count) => {
-      if (2 * (total + count) > kept.length) {
-        const smaller = kept;
-        kept = new Int32Array(4 * (total + count));
-        kept.set(smaller);
-      }
-      kept.set(hashes.subarray(0, 2 * count), 2 * total);
-      total += count;
-    });
-    const filter = new BloomFilter({ ...options, capacity: Math.max(1, total) });
-    for (let i = 0; i < total; i++) filter.layer.add(kept[2 * i], kept[2 * i + 1]);
+    let filter = new BloomFilter({ ...options, capacity: 1 });
+    gather(
+      (sink) => filter.hasher.hashMany(items, sink),
+      Infinity,
+      (hashes, capacity) => {
+        filter = new BloomFilter({ ...options, capacity });
+        for (let i = 0; i < capacity; i++) filter.layer.add(hashes[2 * i], hashes[2 * i + 1]);
+      },
+    );
     return filter;
   }
 

@@ -2,6 +2,10 @@ import { checkOptions } from "@pds/checks";
 import type { Hasher, Item } from "@pds/hash";
 import { type HashSink, resolveHasher } from "@pds/hash/internal";
 import { toBase64 } from "@pds/storage/internal";
+import { gather } from "./gather";
+import { LARGE_FILTER_BYTES, SWEEP_BATCH } from "./sweep";
+
+type Question = "addHashes" | "hasHashes";
 
 /** Options for reading a filter back. */
 export interface LoadOptions {
@@ -60,37 +64,47 @@ export abstract class Filter {
   /** @internal */
   abstract hasHashes(hashes: Int32Array, count: number, answers: Uint8Array): void;
 
-  /** A sink that puts `question` to each batch of hashes and passes the answers on. */
-  private answering(question: "addHashes" | "hasHashes", take: (answers: Uint8Array, count: number) => void): HashSink {
+  /** The memory that the bits take. */
+  abstract get byteLength(): number;
+
+  /** Puts `question` to the hashes that `produce` gives, and passes on the answers batch by batch. */
+  private ask(
+    question: Question,
+    produce: (sink: HashSink) => void,
+    take: (answers: Uint8Array, count: number) => void,
+  ): void {
     let answers = new Uint8Array(0);
-    return (hashes, count) => {
+    const sink: HashSink = (hashes, count) => {
       if (answers.length < count) answers = new Uint8Array(count);
       this[question](hashes, count, answers);
       take(answers, count);
     };
+    if (question === "addHashes" && this.byteLength > LARGE_FILTER_BYTES) gather(produce, SWEEP_BATCH, sink);
+    else produce(sink);
   }
 
-  private countNew(hashInto: (sink: HashSink) => void): number {
+  private countNew(produce: (sink: HashSink) => void): number {
     let added = 0;
-    hashInto(
-      this.answering("addHashes", (isNew, count) => {
-        let sum = 0;
-        for (let i = 0; i < count; i++) sum += isNew[i];
-        added += sum;
-      }),
-    );
+    this.ask("addHashes", produce, (isNew, count) => {
+      let sum = 0;
+      for (let i = 0; i < count; i++) sum += isNew[i];
+      added += sum;
+    });
     return added;
   }
 
-  private answerEach(items: Iterable<Item>, question: "addHashes" | "hasHashes"): boolean[] {
+  private answerEach(items: Iterable<Item>, question: Question): boolean[] {
     // Growing a long array step by step costs more than the probes.
     const results = new Array<boolean>(Array.isArray(items) ? items.length : 0);
     let length = 0;
-    const sink = this.answering(question, (answers, count) => {
-      for (let i = 0, at = length; i < count; i++) results[at++] = answers[i] !== 0;
-      length += count;
-    });
-    this.hasher.hashMany(items, sink);
+    this.ask(
+      question,
+      (sink) => this.hasher.hashMany(items, sink),
+      (answers, count) => {
+        for (let i = 0, at = length; i < count; i++) results[at++] = answers[i] !== 0;
+        length += count;
+      },
+    );
     return results;
   }
 }

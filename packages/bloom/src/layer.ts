@@ -1,9 +1,7 @@
 import { type FieldReader, varint } from "@pds/storage/internal";
 import { MAX_BYTES } from "./plan";
 import { bytesOf, MAX_HASHES, MAX_SLICE, MULTIPLIER, type Shape, segmentBytesOf } from "./probes";
-
-/** From this many items on, `addMany` goes slice by slice. */
-const LARGE_BATCH = 4096;
+import { sweep, sweepPays } from "./sweep";
 
 function countBits(word: number): number {
   const pairs = word - ((word >>> 1) & 0x55555555);
@@ -69,15 +67,8 @@ export class Layer implements Shape {
 
   /** As `add` on each of `count` hashes in order, with the answers in `isNew`. */
   addMany(hashes: Int32Array, count: number, isNew: Uint8Array): void {
-    if (count < LARGE_BATCH) {
-      for (let i = 0; i < count; i++) isNew[i] = +this.add(hashes[2 * i], hashes[2 * i + 1]);
-      return;
-    }
-    // One slice of a large filter fits the cache when the whole does not. Each slice still meets the items in order.
-    const probes = hashes.slice(0, 2 * count);
-    const bases = new Int32Array(count).map((_, i) => this.segmentStart(hashes[2 * i + 1]));
-    isNew.fill(0, 0, count);
-    for (let i = 0; i < this.hashes; i++) this.setBits += this.addToSlice(i * this.slice, probes, bases, isNew);
+    if (sweepPays(this, count)) this.setBits += sweep(this.words, this, hashes, count, isNew);
+    else for (let i = 0; i < count; i++) isNew[i] = +this.add(hashes[2 * i], hashes[2 * i + 1]);
   }
 
   /** Sets every bit that is set in `other`, which has the same shape. */
@@ -114,23 +105,5 @@ export class Layer implements Shape {
   private segmentStart(high: number): number {
     if (this.segments === 1) return 0;
     return Math.imul(((high >>> 0) * this.segments) / 2 ** 32, Math.imul(this.slice >> 5, this.hashes));
-  }
-
-  /** Sets each item's bit in the slice that starts at bit `first`, and advances its probe. Returns the bits changed. */
-  private addToSlice(first: number, probes: Int32Array, bases: Int32Array, isNew: Uint8Array): number {
-    const { words, sliceScale } = this;
-    let changed = 0;
-    for (let i = 0; i < bases.length; i++) {
-      const probe = probes[2 * i];
-      const bit = (first + (((probe >>> 0) * sliceScale) | 0)) | 0;
-      const at = (bases[i] + (bit >>> 5)) | 0;
-      const word = words[at];
-      const fresh = (~word >>> bit) & 1;
-      words[at] = word | (1 << bit);
-      isNew[i] |= fresh;
-      changed = (changed + fresh) | 0;
-      probes[2 * i] = Math.imul(probe ^ (probe >>> 15), MULTIPLIER) + probes[2 * i + 1];
-    }
-    return changed;
   }
 }

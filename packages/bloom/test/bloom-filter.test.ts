@@ -15,34 +15,35 @@ const sizes = fc.record({
   errorRate: fc.constantFrom(0.5, 0.1, 0.01, 1e-6, 1e-12),
 });
 
-test.each([[{ capacity: 3000, errorRate: 0.01 }], [{ capacity: 4_000_000, errorRate: 0.1 }]])(
-  "single adds and large batches set the bits that the plain scheme names, at %j",
-  (options) => {
-    const { shape } = designFor(options);
-    const hashes = seeded(1).words(20_000).copyWithin(15_000, 0, 5000);
-    const plain = Buffer.alloc(planBloomFilter(options).bytes);
-    const expected = Uint8Array.from({ length: 10_000 }, (_, i) => {
-      const { segment, bits } = locate(shape, hashes[2 * i], hashes[2 * i + 1]);
-      const base = segment * segmentBytesOf(shape);
-      const unset = bits.filter((bit) => !(plain[base + (bit >> 3)] & (1 << (bit & 7))));
-      for (const bit of unset) plain[base + (bit >> 3)] |= 1 << (bit & 7);
-      return unset.length > 0;
-    });
-    for (const step of [1, 10_000]) {
-      const filter = new BloomFilter(options);
-      const answers = new Uint8Array(10_000);
-      for (let i = 0; i < 10_000; i += step) filter.addHashes(hashes.subarray(2 * i), step, answers.subarray(i));
-      expect(answers).toEqual(expected);
-      expect(
-        filter
-          .toBytes()
-          .subarray(-4 - plain.length, -4)
-          .equals(plain),
-      ).toBe(true);
-      expect(filter.stats()).toEqual(BloomFilter.fromBytes(filter.toBytes()).stats());
-    }
-  },
-);
+test.each([
+  [{ capacity: 3000, errorRate: 0.01 }],
+  [{ capacity: 4_000_000, errorRate: 0.01 }],
+  [{ capacity: 1_200_000, errorRate: 1e-7 }],
+])("single adds and large batches set the bits that the plain scheme names, at %j", (options) => {
+  const { shape } = designFor(options);
+  const hashes = seeded(1).words(20_000).copyWithin(15_000, 0, 5000);
+  const plain = Buffer.alloc(planBloomFilter(options).bytes);
+  const expected = Uint8Array.from({ length: 10_000 }, (_, i) => {
+    const { segment, bits } = locate(shape, hashes[2 * i], hashes[2 * i + 1]);
+    const base = segment * segmentBytesOf(shape);
+    const unset = bits.filter((bit) => !(plain[base + (bit >> 3)] & (1 << (bit & 7))));
+    for (const bit of unset) plain[base + (bit >> 3)] |= 1 << (bit & 7);
+    return unset.length > 0;
+  });
+  for (const step of [1, 10_000]) {
+    const filter = new BloomFilter(options);
+    const answers = new Uint8Array(10_000);
+    for (let i = 0; i < 10_000; i += step) filter.addHashes(hashes.subarray(2 * i), step, answers.subarray(i));
+    expect(answers).toEqual(expected);
+    expect(
+      filter
+        .toBytes()
+        .subarray(-4 - plain.length, -4)
+        .equals(plain),
+    ).toBe(true);
+    expect(filter.stats()).toEqual(BloomFilter.fromBytes(filter.toBytes()).stats());
+  }
+});
 
 test("batches answer as single calls do", () => {
   fc.assert(
@@ -88,6 +89,14 @@ test("repeats do not change the stats, and clear() empties the filter", () => {
   expect(once).toMatchObject({ capacity: 10, errorRate: 0.01, approximateCount: 1, overCapacity: false });
   filter.clear();
   expect([filter.has("a"), filter.stats().approximateCount]).toEqual([false, 0]);
+});
+
+test("a large filter gathers its batches, and still answers in order and keeps the items before a bad one", () => {
+  const [batched, single] = [1, 2].map(() => new BloomFilter({ capacity: 4_000_000 }));
+  const items = Array.from({ length: 300_000 }, (_, i) => (i * i) % 100_003);
+  expect(batched.addEach(items).join()).toBe(items.map((item) => single.add(item)).join());
+  expect(() => batched.addAll(["kept", null])).toThrow(/index 1/);
+  expect([single.add("kept"), batched.equals(single)]).toEqual([true, true]);
 });
 
 test("lines are added as the items they hold", () => {

@@ -50,13 +50,12 @@ export class Engine {
     return this.result;
   }
 
-  /** Hashes the `count` texts that make up `joined` into `hashes`, with one encoding and one kernel call. */
-  hashJoined(joined: string, lengths: readonly number[], count: number, seedLow: number, seedHigh: number): void {
+  /** Hashes the `count` texts that make up `joined`, whose lengths are in `spans`, into `hashes`. */
+  hashJoined(joined: string, count: number, seedLow: number, seedHigh: number): void {
     const { spans, hashes } = this;
-    for (let i = 0; i < count; i++) spans[i] = lengths[i];
     if (this.kernel.texts(count, +(this.encode(joined) === joined.length), seedLow, seedHigh)) return;
-    for (let i = 0, start = 0; i < count; start += lengths[i++]) {
-      hashes.set(this.hashItem(joined.slice(start, start + lengths[i]), seedLow, seedHigh), 2 * i);
+    for (let i = 0, start = 0; i < count; start += spans[i++]) {
+      hashes.set(this.hashItem(joined.slice(start, start + spans[i]), seedLow, seedHigh), 2 * i);
     }
   }
 

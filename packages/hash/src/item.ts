@@ -6,10 +6,17 @@ import { describe, isBytes } from "@pds/checks";
  */
 export type Item = string | Uint8Array | number | bigint;
 
+/** The text of a bigint, or of a number whose digits are all still there. */
+export function decimalText(item: unknown): string | undefined {
+  const isExact = typeof item === "number" ? Math.abs(item) <= Number.MAX_SAFE_INTEGER : typeof item === "bigint";
+  return isExact ? `${item}` : undefined;
+}
+
 /** An item as text or bytes. `position` is its place in a batch, for the error message. */
 export function normalizeItem(item: unknown, position?: number): string | Uint8Array {
   if (typeof item === "string") return item;
-  if (typeof item === "number" ? Math.abs(item) <= Number.MAX_SAFE_INTEGER : typeof item === "bigint") return `${item}`;
+  const text = decimalText(item);
+  if (text !== undefined) return text;
   if (isBytes(item)) return item;
   const name = position === undefined ? "An item" : `The item at index ${position}`;
   if (typeof item === "number") {

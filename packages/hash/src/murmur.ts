@@ -1,5 +1,5 @@
 import { checkBytes, checkCollection, describe } from "@pds/checks";
-import { Batch } from "./batch";
+import { hashArray, inArrays } from "./batch";
 import { Engine } from "./engine";
 import { checkSeed, type Hasher, type HashSink, joinHalves, type LineSink } from "./hasher";
 import type { Item } from "./item";
@@ -37,14 +37,8 @@ export class MurmurHasher implements Hasher {
 
   hashMany(items: Iterable<Item>, sink: HashSink): void {
     checkCollection("items", items);
-    const batch = new Batch(this.engine, this.seedLow, this.seedHigh, sink);
-    try {
-      // Indexing an array is 5 ns an item faster than iterating it.
-      if (Array.isArray(items)) for (let i = 0; i < items.length; i++) batch.add(items[i]);
-      else for (const item of items) batch.add(item);
-    } finally {
-      batch.flush();
-    }
+    if (Array.isArray(items)) hashArray(this.engine, items, this.seedLow, this.seedHigh, sink);
+    else inArrays(items, (array) => hashArray(this.engine, array, this.seedLow, this.seedHigh, sink));
   }
 
   hashLines(bytes: Uint8Array, sink: LineSink): void {

@@ -1,8 +1,8 @@
 import { checkBytes, checkCollection } from "@pds/checks";
 import type { XXHashAPI } from "xxhash-wasm";
+import { inArrays, TEXTS_PER_BATCH } from "./batch";
 import { checkSeed, type Hasher } from "./hasher";
 import { type Item, normalizeItem } from "./item";
-import { BATCH_SIZE } from "./layout";
 import { hashLineAt } from "./lines";
 
 let loading: Promise<XXHashAPI> | undefined;
@@ -23,41 +23,28 @@ export async function xxhash64(seed = 0n): Promise<Hasher> {
   const { h64, h64Raw } = await loading;
   const whole = new BigUint64Array(1);
   const halves = new Int32Array(whole.buffer);
+  const batch = new BigUint64Array(TEXTS_PER_BATCH);
+  const batchHalves = new Int32Array(batch.buffer);
 
-  function hash(item: Item, position?: number): bigint {
-    const data = normalizeItem(item, position);
+  function hash(item: Item): bigint {
+    const data = normalizeItem(item);
     return typeof data === "string" ? h64(data, seed) : h64Raw(data, seed);
   }
 
   const hasher: Hasher = {
     algorithm: "xxhash64",
     seed,
-    hash: (item) => hash(item),
+    hash,
     hashOne(item) {
       whole[0] = hash(item);
       return halves;
     },
     hashMany(items, sink) {
       checkCollection("items", items);
-      // Each call has its own batch, because the caller's iterator may itself hash.
-      const batch = new BigUint64Array(
-        Array.isArray(items) && items.length < BATCH_SIZE ? items.length + 1 : BATCH_SIZE,
-      );
-      let count = 0;
-      let position = 0;
-      const flush = (): void => {
-        const ready = count;
-        count = 0;
-        if (ready > 0) sink(new Int32Array(batch.buffer), ready);
-      };
-      try {
-        for (const item of items) {
-          batch[count] = hash(item, position++);
-          if (++count === batch.length) flush();
-        }
-      } finally {
-        flush();
-      }
+      inArrays(items, (array) => {
+        for (let i = 0; i < array.length; i++) batch[i] = hash(array[i] as Item);
+        sink(batchHalves, array.length);
+      });
     },
     hashLines(bytes, sink) {
       checkBytes("bytes", bytes);

@@ -35,6 +35,23 @@ export class DenseRegisters {
     return true;
   }
 
+  /**
+   * The first hash from `start` on that may raise its register, or `count`. Nearly all hashes of a long stream
+   * do not, which a bit among as many as the register holds shows without working out their rank.
+   */
+  findRaise(hashes: Int32Array, start: number, count: number, precision: number): number {
+    const { view } = this;
+    const indexMask = (1 << precision) - 1;
+    for (let i = start; i < count; i++) {
+      const low = hashes[i << 1];
+      const bit = Math.imul(low & indexMask, 6);
+      const held = view.getUint16(bit >> 3, true) >> (bit & 7);
+      // The shift sees only five bits of `held`, which can only make this test more cautious.
+      if (((low >>> precision) & ~(-1 << held)) === 0) return i;
+    }
+    return count;
+  }
+
   /** Takes the larger of each pair of registers, comparing four pairs in one subtraction. */
   merge(other: DenseRegisters): void {
     const { view } = this;

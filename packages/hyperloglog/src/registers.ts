@@ -52,7 +52,10 @@ export class Registers {
 
   addHashes(hashes: Int32Array, count: number): boolean {
     let changed = false;
-    for (let i = 0; i < 2 * count; i += 2) if (this.addHash(hashes[i], hashes[i + 1])) changed = true;
+    for (let i = 0; i < count; i++) {
+      if (this.dense !== undefined) i = this.dense.findRaise(hashes, i, count, this.precision);
+      if (i < count && this.addHash(hashes[2 * i], hashes[2 * i + 1])) changed = true;
+    }
     return changed;
   }
 
