@@ -1,4 +1,5 @@
-export { allocateBytes, checkBytes, equalBytes, isBytes } from "./bytes";
+export { allocateBytes, checkBytes, copyBytes, equalBytes, isBytes } from "./bytes";
+export { type Clock, checkClock, checkTime } from "./clock";
 export { type Duration, parseDuration } from "./duration";
 export { corrupt, describe, type ErrorCode, incompatible, type PdsError, pdsError } from "./errors";
 export {

@@ -6,7 +6,7 @@
  *
  * The layers' bytes follow in chunks that never span two layers. A chunk's iterator is 1 + the layer bytes up to its end.
  */
-import { allocateBytes, checkBytes, checkCollection, corrupt, describe, pdsError } from "@pds/checks";
+import { allocateBytes, checkBytes, checkCollection, copyBytes, corrupt, describe, pdsError } from "@pds/checks";
 import { BloomLayer, hashesFor, type LayerHeader, MAX_LAYER_BYTES } from "./bloom-layer";
 
 /** One reply of BF.SCANDUMP, and the arguments of one BF.LOADCHUNK. */
@@ -59,11 +59,9 @@ export function dumpChain({ layers, expansion, nonScaling }: Chain): RedisBloomC
   let iterator = 1;
   for (const layer of layers) {
     for (let at = 0; at < layer.data.length; at += CHUNK_SIZE) {
-      const part = layer.data.subarray(at, at + CHUNK_SIZE);
-      const copy = allocateBytes(part.length);
-      copy.set(part);
+      const part = copyBytes(layer.data.subarray(at, at + CHUNK_SIZE));
       iterator += part.length;
-      chunks.push({ iterator, data: copy });
+      chunks.push({ iterator, data: part });
     }
   }
   return chunks;

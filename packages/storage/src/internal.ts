@@ -2,3 +2,15 @@
 export { fromBase64, toBase64 } from "./base64";
 export { type Kind, readEnvelope, seal, unseal } from "./envelope";
 export { FieldReader, float64, varint } from "./fields";
+export {
+  applyChange,
+  checkList,
+  checkStore,
+  decodeStored,
+  normalizeKey,
+  normalizeKeys,
+  type SketchMerge,
+  type SketchStore,
+  settle,
+  ttlOf,
+} from "./store";
