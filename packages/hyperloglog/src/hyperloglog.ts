@@ -60,7 +60,7 @@ function sketchOf(state: Registers, hasher: Hasher): HyperLogLog {
 }
 
 /** A sketch's registers. One from another build or release is read through its public methods alone. */
-export function stateOf(sketch: HyperLogLog): Registers {
+function stateOf(sketch: HyperLogLog): Registers {
   if (sketch?.state?.constructor === Registers) return sketch.state;
   if (typeof sketch?.registers !== "function" || !sketch.hasher) {
     throw new TypeError(`Expected a HyperLogLog, got ${describe(sketch)}.`);
@@ -129,7 +129,14 @@ export class HyperLogLog {
 
   /** Adds everything `other` holds. A finer sketch is folded to this precision; a coarser one is `PDS_INCOMPATIBLE`. */
   merge(other: HyperLogLog): this {
-    mergeSketch(this.state, this.hasher, other);
+    const state = stateOf(other);
+    checkSameHasher(this.hasher, other.hasher);
+    if (state.precision < this.precision) {
+      throw incompatible(
+        `Cannot merge precision ${state.precision} into precision ${this.precision}. HyperLogLog.union() gives the coarser.`,
+      );
+    }
+    this.state.merge(state);
     return this;
   }
 
@@ -218,16 +225,4 @@ export class HyperLogLog {
     });
     return changed;
   }
-}
-
-/** Checks that `sketch` can go into `target`, whose items `hasher` hashed, and merges it. */
-export function mergeSketch(target: Registers, hasher: Hasher, sketch: HyperLogLog): void {
-  const state = stateOf(sketch);
-  checkSameHasher(hasher, sketch.hasher);
-  if (state.precision < target.precision) {
-    throw incompatible(
-      `Cannot merge precision ${state.precision} into precision ${target.precision}. HyperLogLog.union() gives the coarser.`,
-    );
-  }
-  target.merge(state);
 }
