@@ -1,0 +1,47 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { expect, onTestFinished, test } from "vitest";
+import { mostHits } from "../../testing/random";
+import { scratchFiles } from "../../testing/scratch";
+
+const file = scratchFiles();
+const run = (name, input = "") => execFileSync(process.execPath, [`${name}.mjs`], { input, encoding: "utf8" });
+
+test("page-views counts visitors, and keeps them across a restart", async () => {
+  const database = file();
+  async function visit(users) {
+    const server = spawn(process.execPath, ["page-views.mjs", "0", database]);
+    onTestFinished(() => server.kill("SIGKILL"));
+    const address = `${await once(server.stdout, "data")}`.trim();
+    for (const user of users) await (await fetch(`${address}/news`, { headers: { "x-user-id": user } })).text();
+    const stats = await (await fetch(`${address}/stats?page=/news`)).json();
+    server.kill("SIGTERM");
+    expect(await once(server, "exit")).toEqual([0, null]);
+    return stats;
+  }
+  expect((await visit(["a", "b", "a"])).week).toBe(2);
+  const { week, days } = await visit(["b", "c"]);
+  expect([week, days.length]).toEqual([3, 7]);
+});
+
+test("news-feed never repeats", () => {
+  expect(run("news-feed")).toBe("101 102 103 104 105\n106 107 108 109 110\n111\n100 101 102 103 104\n");
+});
+
+test("crawler fetches each page once", () => {
+  expect(run("crawler")).toMatch(/^Fetched 50000 pages/);
+});
+
+test("database-guard finds every product and stops 99% of misses", () => {
+  const [found, reached] = run("database-guard").match(/\d+/g).map(Number);
+  expect(found).toBe(1000);
+  expect(reached).toBeLessThan(mostHits(100_000, 0.01));
+});
+
+test("two-data-centres counts as one would", () => {
+  expect(run("two-data-centres")).toMatch(/ 99725 visitors/);
+});
+
+test("search-terms counts spellings once", () => {
+  expect(run("search-terms", "Redis\nredis \n\nbloom  filter\nＲｅｄｉｓ\n")).toMatch(/^2 distinct/);
+});
