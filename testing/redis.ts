@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { describe } from "vitest";
 
 const program = process.env.REDIS_SERVER || "redis-server";
@@ -65,4 +66,43 @@ export async function startRedis(settings = async () => [], attempts = 3) {
       rmSync(folder, { recursive: true, force: true });
     },
   };
+}
+
+/** Runs redis-cli, the one beside the server, against a server of ours. */
+export function redisCli({ port }, ...args) {
+  const { stdout } = spawnSync(
+    program.replace(/server$/, "cli"),
+    ["-h", "127.0.0.1", "-p", `${port}`, ...args.map(String)],
+    { encoding: "utf8" },
+  );
+  return stdout.trim();
+}
+
+/** Three primaries, each with a third of the slots. */
+export async function startCluster(settings = []) {
+  const nodes = [];
+  for (const [first, last] of [
+    [0, 5460],
+    [5461, 10922],
+    [10923, 16383],
+  ]) {
+    let busPort;
+    const node = await startRedis(async () => {
+      busPort = await freePort();
+      return [
+        "--cluster-enabled",
+        "yes",
+        "--cluster-port",
+        `${busPort}`,
+        "--cluster-announce-ip",
+        "127.0.0.1",
+        ...settings,
+      ];
+    });
+    redisCli(node, "CLUSTER", "ADDSLOTSRANGE", first, last);
+    for (const other of nodes) redisCli(other, "CLUSTER", "MEET", node.host, node.port, busPort);
+    nodes.push(node);
+  }
+  while (!nodes.every((node) => redisCli(node, "CLUSTER", "INFO").includes("cluster_state:ok"))) await setTimeout(50);
+  return nodes;
 }

@@ -1,0 +1,144 @@
+import { SeenHistory } from "@pds/bloom";
+import { HyperLogLog, UniqueCounter } from "@pds/hyperloglog";
+import { redisStore } from "@pds/redis";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { manualClock } from "../../../testing/clock";
+import { coded } from "../../../testing/errors";
+import { describeLive, redisCli, startRedis } from "../../../testing/redis";
+import { numbered } from "../../../testing/vectors";
+import { startProxy } from "./proxy";
+import { clientFor, LIBRARIES } from "./setups";
+
+const { now } = manualClock();
+const SIZES = { small: 20, large: 20_000 };
+const keyOf = (page) => `uv:${page}:2026-10-08`;
+
+function jobsOn(client) {
+  const store = redisStore(client);
+  return {
+    visitors: new UniqueCounter({ store, now, flushEvery: Infinity }),
+    history: new SeenHistory({ store, now, window: "30d", errorRate: 1e-6 }),
+  };
+}
+
+function visit(visitors, prefix = "user") {
+  for (const [page, size] of Object.entries(SIZES)) for (const user of numbered(prefix, size)) visitors.add(page, user);
+}
+
+function expectCounted(server, prefixes = ["user"], more = []) {
+  for (const [page, size] of Object.entries(SIZES)) {
+    const sketch = new HyperLogLog();
+    sketch.addAll([...prefixes.flatMap((prefix) => numbered(prefix, size)), ...more]);
+    expect(Number(redisCli(server, "PFCOUNT", keyOf(page)))).toBe(sketch.count());
+  }
+}
+
+describeLive("faults", () => {
+  describe.each(LIBRARIES)("with %s", (library) => {
+    /** `beforeScript` runs once, as the next script is about to reach the server. */
+    async function setUp(settings = []) {
+      const server = await startRedis(async () => settings);
+      onTestFinished(server.stop);
+      const hooks = [];
+      const proxy = await startProxy(server, (name) => void (name === "EVAL" && hooks.shift()?.()));
+      const cutNextScript = (meanwhile = () => {}) => hooks.push(() => Object.assign(proxy, { loseReply: meanwhile }));
+      return {
+        server,
+        proxy,
+        beforeScript: (hook) => hooks.push(hook),
+        cutNextScript,
+        ...jobsOn(await clientFor({ library, nodes: [proxy] })),
+      };
+    }
+
+    test("unseen takes one round trip and a claim two, also after SCRIPT FLUSH", async () => {
+      const { server, proxy, history, visitors } = await setUp();
+      for (const prefix of ["a", "b"]) {
+        proxy.commands.length = 0;
+        expect(await history.unseen("user", numbered(prefix, 200))).toHaveLength(200);
+        expect(await history.claim("user", numbered(prefix, 200))).toHaveLength(200);
+        expect(proxy.commands).toEqual(["GET", "GET", "EVAL"]);
+        redisCli(server, "SCRIPT", "FLUSH");
+      }
+      visit(visitors);
+      await visitors.flush();
+      expectCounted(server);
+    });
+
+    test("a claim whose reply is lost still returns what it recorded, though others have written since", async () => {
+      const { server, proxy, history, cutNextScript } = await setUp();
+      const rival = jobsOn(await clientFor({ library, nodes: [server] })).history;
+      const theirs = [];
+      cutNextScript(async () => {
+        for (let i = 0; i < 3; i++) theirs.push(...(await rival.claim("user", numbered("a", 9), { limit: 1 })));
+      });
+      expect(await history.claim("user", numbered("a", 9), { limit: 2 })).toEqual(["a0", "a1"]);
+      expect([theirs, proxy.commands.filter((name) => name === "EVAL").length]).toEqual([["a2", "a3", "a4"], 2]);
+    });
+
+    test("a flush survives a cut connection", async () => {
+      const { server, visitors, cutNextScript } = await setUp();
+      visit(visitors);
+      cutNextScript();
+      cutNextScript();
+      await visitors.flush();
+      expectCounted(server);
+    });
+
+    test("a PFADD between the read and the write of a large merge is kept", async () => {
+      const { server, visitors, beforeScript } = await setUp();
+      visit(visitors);
+      beforeScript(() =>
+        Object.keys(SIZES).map((page) => redisCli(server, "PFADD", keyOf(page), ...numbered("foreign", 500))),
+      );
+      await visitors.flush();
+      expectCounted(server, ["user"], numbered("foreign", 500));
+    });
+
+    test("a server killed and restarted with appendfsync always has all that was acknowledged", async () => {
+      const { server, visitors, history } = await setUp(["--appendonly", "yes", "--appendfsync", "always"]);
+      visit(visitors);
+      await Promise.all([visitors.flush(), history.claim("user", ["a"])]);
+      visit(visitors, "later");
+      const interrupted = visitors.flush().catch(() => {});
+      await server.kill();
+      await server.restart();
+      await interrupted;
+      await expect.poll(() => visitors.flush().then(() => true), { timeout: 60_000 }).toBe(true);
+      expectCounted(server, ["user", "later"]);
+      expect(await history.claim("user", ["a", "b"])).toEqual(["b"]);
+    });
+
+    test("an out-of-memory refusal loses nothing", async () => {
+      const { server, visitors, history } = await setUp();
+      visit(visitors);
+      redisCli(server, "CONFIG", "SET", "maxmemory", 1);
+      await expect(visitors.flush()).rejects.toThrow(/OOM/);
+      await expect(history.claim("user", ["a"])).rejects.toThrow(/OOM/);
+      redisCli(server, "CONFIG", "SET", "maxmemory", 0);
+      await visitors.flush();
+      expectCounted(server);
+      expect(await history.claim("user", ["a"])).toEqual(["a"]);
+    });
+
+    test("a key of the wrong type is named and left alone, and other pages flush", async () => {
+      const { server, visitors, history } = await setUp();
+      for (const key of [keyOf("list"), "seen:list"]) redisCli(server, "RPUSH", key, "kept");
+      for (const key of [keyOf("text"), "seen:text"]) redisCli(server, "SET", key, "kept");
+      for (const name of ["list", "text"]) visitors.add(name, "user");
+      visit(visitors);
+      await expect(visitors.flush()).rejects.toThrow(coded("PDS_CORRUPT", /uv:list/));
+      expectCounted(server);
+      for (const name of ["list", "text"]) {
+        await expect(visitors.count(name)).rejects.toThrow(coded("PDS_CORRUPT", new RegExp(`uv:${name}`)));
+        await expect(history.claim(name, ["a"])).rejects.toThrow(coded("PDS_CORRUPT", new RegExp(`seen:${name}`)));
+      }
+      expect([redisCli(server, "LPOP", keyOf("list")), redisCli(server, "GETDEL", keyOf("text"))]).toEqual([
+        "kept",
+        "kept",
+      ]);
+      await visitors.flush();
+      expect(redisCli(server, "PFCOUNT", keyOf("list"))).toBe("1");
+    });
+  });
+});

@@ -1,0 +1,135 @@
+import { xxhash64 } from "@pds/hash";
+import { HyperLogLog, UniqueCounter } from "@pds/hyperloglog";
+import { mergeHyperLogLog, readHyperLogLog, redisStore } from "@pds/redis";
+import { expect, test } from "vitest";
+import { DAY, manualClock } from "../../../testing/clock";
+import { coded } from "../../../testing/errors";
+import { redisCli } from "../../../testing/redis";
+import { storeContract } from "../../../testing/store-contract";
+import { numbered } from "../../../testing/vectors";
+import { expectClaimsKept, expectVisitsKept, runWorkers } from "../../../testing/workers";
+import { describeEverywhere } from "./setups";
+
+function sketchOf(items) {
+  const sketch = new HyperLogLog();
+  sketch.addAll(items);
+  return sketch;
+}
+
+test("anything but a client is refused", () => {
+  expect(() => redisStore("redis://localhost")).toThrow(/ioredis or node-redis/);
+});
+
+describeEverywhere("redisStore", ({ open, target, cli, allKeys }) => {
+  // A server's clock cannot be moved, so time passes by shortening every TTL.
+  function advance(milliseconds) {
+    for (const key of allKeys()) if (cli("PTTL", key) > 0) cli("PEXPIRE", key, cli("PTTL", key) - milliseconds);
+  }
+  storeContract(async () => ({ store: redisStore(await open()), advance }));
+
+  test("visitor counts are plain HyperLogLog keys with an expiry, beside another writer's PFADD", async () => {
+    const store = redisStore(await open());
+    const { now } = manualClock();
+    const sizes = { "a{b}": 1, "{}": 300, "a:b": 5000, 首页: 40, "') redis.call('FLUSHALL": 2 };
+    const pages = Object.keys(sizes).sort();
+    const keys = pages.map((page) => `uv:${page}:2026-10-08`);
+    for (const key of keys) cli("PFADD", key, "foreign");
+    for (const first of [0, 10]) {
+      const writer = new UniqueCounter({ store, now, retain: "1d" });
+      for (const page of pages) for (const visitor of numbered(page, sizes[page], first)) writer.add(page, visitor);
+      await writer.close();
+    }
+    const visitors = new UniqueCounter({ store, now });
+    const sketches = pages.map((page) =>
+      sketchOf(["foreign", ...numbered(page, sizes[page]), ...numbered(page, sizes[page], 10)]),
+    );
+    for (const [i, page] of pages.entries()) {
+      expect([await visitors.count(page), Number(cli("PFCOUNT", keys[i]))]).toEqual([
+        sketches[i].count(),
+        sketches[i].count(),
+      ]);
+      expect(cli("PTTL", keys[i]) / DAY).toBeCloseTo(1.5, 2);
+    }
+    expect([await visitors.keys(), allKeys(), await visitors.count(pages)]).toEqual([
+      pages,
+      keys.sort(),
+      HyperLogLog.union(sketches).count(),
+    ]);
+    expect(await xxhash64().then((hasher) => () => new UniqueCounter({ store, hasher }))).toThrow(
+      coded("PDS_INCOMPATIBLE"),
+    );
+  });
+
+  test("sketches of any registers merge into keys and keep their TTL", async () => {
+    const client = await open();
+    const everyRank = HyperLogLog.fromRegisters(
+      new Uint8Array(16384).map((_, i) => (i % 300 === 0 ? (i / 300) % 52 : 0)),
+    );
+    const sketches = [new HyperLogLog(), everyRank, sketchOf(numbered("user", 100_000))];
+    cli("PFADD", "timed");
+    cli("EXPIRE", "timed", 1000);
+    for (const [i, sketch] of sketches.entries()) {
+      for (const key of ["timed", `own${i}`]) await mergeHyperLogLog(client, key, sketch);
+      expect((await readHyperLogLog(client, `own${i}`)).equals(sketch)).toBe(true);
+      expect([cli("TTL", "timed") > 500, cli("TTL", `own${i}`)]).toEqual([true, "-1"]);
+    }
+    for (const keys of ["timed", ["own1", "missing", "own2"]])
+      expect((await readHyperLogLog(client, keys)).equals(HyperLogLog.union(sketches))).toBe(true);
+    await expect(mergeHyperLogLog(client, "timed", new HyperLogLog({ precision: 12 }))).rejects.toThrow(
+      coded("PDS_INCOMPATIBLE"),
+    );
+  });
+
+  test.runIf(target.protocol === 2)("eight processes never hand out an article twice, and count as one", async () => {
+    const store = redisStore(await open());
+    const steps = await runWorkers(8, {
+      job: "both",
+      opener: new URL("clients.mjs", import.meta.url).href,
+      target,
+      steps: 45,
+    });
+    await expectClaimsKept(store, steps);
+    await expectVisitsKept(store, steps);
+  });
+
+  test.runIf(target.protocol === 2)("a slot migrates during writes", async ({ skip }) => {
+    const { nodes } = target;
+    skip(nodes.length === 1);
+    const store = redisStore(await open());
+    let isRunning = true;
+    const running = runWorkers(2, {
+      job: "both",
+      opener: new URL("clients.mjs", import.meta.url).href,
+      target,
+      steps: 250,
+    }).finally(() => {
+      isRunning = false;
+    });
+    const pause = () => new Promise((resolve) => setTimeout(resolve, 20));
+    let moves = 0;
+    for (; isRunning; await pause()) {
+      const key = ["seen:user0", "uv:/page0:1970-01-01", "uv:/page1:1970-01-01"][moves % 3];
+      const source = nodes.find((node) => redisCli(node, "EXISTS", key) === "1");
+      if (!source) continue;
+      const destination = nodes[(nodes.indexOf(source) + 1) % 3];
+      const [slot, from, to] = [
+        redisCli(source, "CLUSTER", "KEYSLOT", key),
+        redisCli(source, "CLUSTER", "MYID"),
+        redisCli(destination, "CLUSTER", "MYID"),
+      ];
+      expect([
+        redisCli(destination, "CLUSTER", "SETSLOT", slot, "IMPORTING", from),
+        redisCli(source, "CLUSTER", "SETSLOT", slot, "MIGRATING", to),
+      ]).toEqual(["OK", "OK"]);
+      await pause();
+      redisCli(source, "MIGRATE", destination.host, destination.port, key, 0, 5000);
+      await pause();
+      for (const node of new Set([destination, source, ...nodes]))
+        redisCli(node, "CLUSTER", "SETSLOT", slot, "NODE", to);
+      moves++;
+    }
+    expect(moves).toBeGreaterThan(0);
+    await expectClaimsKept(store, await running);
+    await expectVisitsKept(store, await running);
+  });
+});
