@@ -5,7 +5,7 @@ import { explainSystemError, InputError, nameOf } from "./errors";
 
 export const MAX_LINE_BYTES = 64 * 2 ** 20;
 
-export function countLineFeeds(bytes: Buffer): number {
+function countLineFeeds(bytes: Buffer): number {
   let count = 0;
   for (let at = bytes.indexOf(10); at >= 0; at = bytes.indexOf(10, at + 1)) count++;
   return count;

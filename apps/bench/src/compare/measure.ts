@@ -1,8 +1,7 @@
 import type { Hasher } from "@pds/hash";
-import { InputError } from "@pds/input";
+import { formatBytes, InputError } from "@pds/input";
 import { memoryInUse, memoryOfEach } from "../memory";
 import { showProgress } from "../terminal";
-import { formatBytes } from "../units";
 import { generatedVisits, type Source } from "./source";
 import { bloomFilter, CannotHold, exactBitmap, exactSet, hyperLogLog, type Structure } from "./structures";
 

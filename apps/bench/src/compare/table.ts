@@ -1,5 +1,6 @@
+import { formatBytes } from "@pds/input";
 import { formatTable } from "../terminal";
-import { formatBytes, formatCount, formatMilliseconds } from "../units";
+import { formatCount, formatMilliseconds } from "../units";
 import type { Row } from "./measure";
 
 export const HEADINGS = ["distinct", "structure", "memory", "saved", "answer", "error", "time"];

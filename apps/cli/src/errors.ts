@@ -1,0 +1,31 @@
+import { InputError, nameOf } from "@pds/input";
+
+/** A fault in the command line, as opposed to the data. */
+export class UsageError extends Error {}
+
+/** Whoever read the output has gone, as `head` does. */
+export class ClosedPipe extends Error {}
+
+export function errorAt(path: string, line: number, message: string): InputError {
+  return new InputError(`${nameOf(path)}:${line}: ${message}`);
+}
+
+/** Runs `build`, taking the packages' complaints about an argument as complaints about the command line. */
+export function fromOptions<T>(build: () => T): T {
+  try {
+    return build();
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new UsageError(error.message.replaceAll("errorRate", "--error-rate").replace("timeZone", "--time-zone"));
+  }
+}
+
+/** Runs `work` on a file's contents, and puts the file's name before a coded error. */
+export function inFile<T>(path: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    const { code, message } = error as Error & { code?: string };
+    throw code?.startsWith("PDS_") ? new InputError(`${nameOf(path)}: ${message}`) : error;
+  }
+}

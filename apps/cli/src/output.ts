@@ -1,0 +1,60 @@
+import { fstatSync, fsyncSync, writeSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
+import { isatty } from "node:tty";
+import { explainSystemError } from "@pds/input";
+import { ClosedPipe } from "./errors";
+import { printable } from "./text";
+
+/** Resolves once every byte has been taken. process.stdout would hide a short write to a full disk. */
+export async function write(data: string | Buffer): Promise<void> {
+  const bytes = typeof data === "string" ? Buffer.from(data) : data;
+  clearProgress();
+  for (let at = 0; at < bytes.length; ) {
+    try {
+      at += writeSync(1, bytes, at);
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      if (code === "EPIPE" || code === "ECONNRESET") throw new ClosedPipe();
+      if (code !== "EAGAIN") throw explainSystemError(error, "standard output");
+      await setTimeout(1);
+    }
+  }
+}
+
+/** Makes sure that output sent to a file would survive a crash. */
+export function syncOutput(): void {
+  if (fstatSync(1).isFile()) fsyncSync(1);
+}
+
+/** One line on standard error. */
+export function tell(message: string): void {
+  clearProgress();
+  process.stderr.write(`pds: ${printable(message)}\n`);
+}
+
+const PROGRESS_INTERVAL = 200;
+const showsProgress = isatty(2);
+let bytesRead = 0;
+let shownAt = performance.now();
+let isShown = false;
+
+export function advanceProgress(bytes: number): void {
+  bytesRead += bytes;
+  if (!showsProgress || performance.now() - shownAt < PROGRESS_INTERVAL) return;
+  process.stderr.write(`\r\x1b[K${Math.round(bytesRead / 1e6)} MB read`);
+  shownAt = performance.now();
+  isShown = true;
+}
+
+export function clearProgress(): void {
+  if (isShown) process.stderr.write("\r\x1b[K");
+  isShown = false;
+}
+
+/** Named figures, one a line. */
+export function formatFacts(facts: Record<string, unknown>): string {
+  const width = Math.max(...Object.keys(facts).map((name) => name.length));
+  return Object.entries(facts)
+    .map(([name, value]) => `${name.padEnd(width)}  ${value}\n`)
+    .join("");
+}

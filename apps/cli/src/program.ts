@@ -1,0 +1,144 @@
+import { Command, Option } from "commander";
+import { version } from "../package.json";
+import { count } from "./commands/count";
+import { dedup } from "./commands/dedup";
+import { inspect } from "./commands/inspect";
+import { merge } from "./commands/merge";
+import { plan } from "./commands/plan";
+import { tell } from "./output";
+import { FORMATS } from "./rows";
+import { parseCount, parseRate } from "./spellings";
+
+const FORMAT_ALIASES: Record<string, string> = {
+  ndjson: "jsonl",
+  json: "jsonl",
+  apache: "log",
+  nginx: "log",
+  "access-log": "log",
+  text: "lines",
+};
+
+function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+}
+
+/** One of a few words, in any case. */
+function choice(
+  flags: string,
+  description: string,
+  words: readonly string[],
+  aliases: Record<string, string> = {},
+): Option {
+  const option = new Option(flags, description).choices(words);
+  const check = option.parseArg as (word: string, previous: unknown) => string;
+  return option.argParser((word, previous) =>
+    check(new Map(Object.entries(aliases)).get(word.toLowerCase()) ?? word.toLowerCase(), previous),
+  );
+}
+
+function readingFiles(command: Command): Command {
+  return command
+    .argument("[files...]", "text files, gzipped or not; standard input if none, or for -. A line may be up to 64 MiB")
+    .option("--column <column>", "take this column as the item, by name or by number from 1 (default: the whole line)")
+    .addOption(
+      choice(
+        "--format <format>",
+        "how the input is written (default: detected when a column is named)",
+        FORMATS,
+        FORMAT_ALIASES,
+      ),
+    )
+    .option("--header", "a table's first row names its columns (default: detected)")
+    .option("--no-header", "a table's first row is data");
+}
+
+export function buildProgram(): Command {
+  const program = new Command("pds")
+    .description("Count distinct items and drop repeats in large files, in little memory.")
+    .version(version)
+    .exitOverride()
+    .configureOutput({
+      outputError: (message) =>
+        tell(
+          message
+            .replace(/^error: /, "")
+            .trim()
+            .replaceAll("\n", " "),
+        ),
+    })
+    .addHelpText(
+      "after",
+      examples("pds count urls.txt", "pds count access.log --column ip --per day", "pds dedup urls.txt > unique.txt"),
+    );
+
+  readingFiles(program.command("count"))
+    .summary("estimate how many distinct items there are")
+    .description(
+      "Estimate how many distinct items there are, to about 0.8%. An access log has the columns ip, time, path, status and more.",
+    )
+    .option("--by <column>", "count each value of this column separately")
+    .addOption(choice("--per <period>", "count each period separately", ["hour", "day", "month"]))
+    .option("--time <column>", 'the column that --per reads (default: "time")')
+    .option("--time-zone <zone>", "the zone of the periods, and of times without an offset (default: UTC)")
+    .addOption(choice("--date-order <order>", "how to read a date such as 03/04/2026", ["dmy", "mdy"]))
+    .option("--precision <4-18>", "each step up doubles the memory and cuts the error by 29% (default: 14)", parseCount)
+    .option("--save <file>", "also save the sketch of all items, for merge and inspect")
+    .option("--json", "print JSON, with 95% bounds")
+    .addHelpText(
+      "after",
+      examples(
+        "pds count urls.txt",
+        "pds count access.log.gz --column ip --by path --per day --time-zone Asia/Shanghai",
+        "pds count orders.csv --column customer --per month --time created --json",
+      ),
+    )
+    .action(count);
+
+  readingFiles(program.command("dedup"))
+    .summary("print each line the first time it occurs")
+    .description(
+      "Print each line the first time it occurs. No repeat gets through, but a share of new lines, up to the error rate, may be dropped.",
+    )
+    .option(
+      "--error-rate <rate>",
+      "the share of new lines that may be dropped (default: 1e-6, one in a million)",
+      parseRate,
+    )
+    .option(
+      "--capacity <count>",
+      "how many distinct lines to expect; faster and smaller than the default, which grows",
+      parseCount,
+    )
+    .option("--state <file>", "remember lines between runs; a run that fails or is stopped leaves it as it was")
+    .addHelpText(
+      "after",
+      examples("pds dedup urls.txt --capacity 10M", "pds dedup today.csv --column email --state seen.pds > new.csv"),
+    )
+    .action(dedup);
+
+  program
+    .command("merge")
+    .description("combine saved sketches, Redis HyperLogLog values or Bloom filters into one file")
+    .argument("<out>", "the file to write; name it as an input too to add to it")
+    .argument("<in...>")
+    .addHelpText("after", examples("pds merge week.hll monday.hll tuesday.hll"))
+    .action(merge);
+
+  program
+    .command("inspect")
+    .description("describe a saved sketch or filter, or a Redis HyperLogLog value")
+    .argument("<file>")
+    .option("--json", "print JSON")
+    .addHelpText("after", examples("pds inspect week.hll", "redis-cli --raw GET uv:/:2026-10-08 | pds inspect -"))
+    .action(inspect);
+
+  program
+    .command("plan")
+    .description("size a Bloom filter, and show its rate past capacity")
+    .requiredOption("--capacity <count>", "how many distinct items it will hold", parseCount)
+    .option("--error-rate <rate>", "its false-positive rate", parseRate, 0.01)
+    .option("--json", "print JSON")
+    .addHelpText("after", examples("pds plan --capacity 10M --error-rate 1%"))
+    .action(plan);
+  return program;
+}

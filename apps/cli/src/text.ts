@@ -1,0 +1,51 @@
+import { isUtf8 } from "node:buffer";
+
+/** Bytes held one to a character. Input stays in this form, so that text in any encoding stays distinct and unchanged. */
+export type ByteText = string;
+
+const NOT_ASCII = /[^\0-\x7f]/;
+const UTF8_SEQUENCE = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g;
+
+export function toItem(text: ByteText): string | Buffer {
+  return NOT_ASCII.test(text) ? Buffer.from(text, "latin1") : text;
+}
+
+export function toByteText(text: string): ByteText {
+  return NOT_ASCII.test(text) ? Buffer.from(text).toString("latin1") : text;
+}
+
+/** Decodes UTF-8. Any other byte becomes a lone surrogate, U+DC80 to U+DCFF, so that nothing is lost. */
+export function decode(text: ByteText): string {
+  return text.replace(UTF8_SEQUENCE, (sequence) => {
+    const bytes = Buffer.from(sequence, "latin1");
+    return isUtf8(bytes) ? bytes.toString() : String.fromCharCode(...Array.from(bytes, (byte) => 0xdc00 + byte));
+  });
+}
+
+const UNPRINTABLE = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+const NAMED_ESCAPES: Record<string, string> = { "\t": "\\t", "\n": "\\n", "\r": "\\r" };
+
+function unicodeEscape(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
+/** One line that cannot steer a terminal. */
+export function printable(text: string): string {
+  return text.replace(UNPRINTABLE, (character) => NAMED_ESCAPES[character] ?? unicodeEscape(character));
+}
+
+/** A cell of tab-separated output that no spreadsheet takes for a formula or a quoted field. Different texts stay different. */
+export function toCell(text: string): string {
+  const escaped = printable(text.replaceAll("\\", "\\\\"));
+  return /^\s*[=+\-@"']/.test(escaped) ? `'${escaped}` : escaped;
+}
+
+/** JSON.stringify leaves the C1 controls raw, and some terminals obey them. */
+export function toJson(value: unknown): string {
+  return JSON.stringify(value).replace(UNPRINTABLE, unicodeEscape);
+}
+
+/** A user's value for a message. */
+export function quoted(text: string): string {
+  return `"${text.length > 60 ? `${text.slice(0, 60)}...` : text}"`;
+}

@@ -1,0 +1,109 @@
+import { spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { expect, test } from "vitest";
+import { scratchFiles } from "../../../testing/scratch";
+import { numbered } from "../../../testing/vectors";
+import { pds, printed, startPds } from "./pds";
+
+const file = scratchFiles();
+
+test.each([[[]], [["--capacity", "2M"]]])("prints first occurrences in order with %j", (args) => {
+  const lines = Array.from({ length: 600_000 }, (_, i) => `line${(i * i) % 500_009}\n`);
+  expect(pds(["dedup", ...args, "--error-rate", "1e-9"], lines.join("")).stdout === [...new Set(lines)].join("")).toBe(
+    true,
+  );
+});
+
+test("lines pass through as they came", () => {
+  expect(pds(["dedup"], Buffer.from("\xd5\xc5\r\n\n\xcd\xf5\n\xd5\xc5\n a", "latin1"), "latin1")).toEqual(
+    printed("\xd5\xc5\r\n\xcd\xf5\n a\n"),
+  );
+});
+
+test("a table keeps one header and its rows as they came", () => {
+  const files = ['Report\n\nid;note\r\n1; "a\nb" \r\n1;c\r\n2;\xd5\xc5\r\n', "id;note\n2;d\n3;e"].map((text) =>
+    file(Buffer.from(text, "latin1")),
+  );
+  expect(pds(["dedup", ...files, "--column", "ID"], "", "latin1")).toEqual(
+    printed('id;note\r\n1; "a\nb" \r\n2;\xd5\xc5\r\n3;e\n'),
+  );
+});
+
+test("going past the capacity is warned of", () => {
+  expect(pds(["dedup", "--capacity", "10"], numbered("", 100).join("\n")).stderr).toMatch(
+    /^pds: warning: .*capacity of 10,[^\n]*\n$/,
+  );
+});
+
+function stateOf(lines, ...args) {
+  const state = file();
+  pds(["dedup", "--state", state, ...args], lines);
+  return state;
+}
+
+test("a state carries over, and keeps its own options", () => {
+  const state = stateOf("a\nb\n", "--capacity", "1k");
+  expect(pds(["dedup", "--state", state], "b\nc\n")).toEqual(printed("c\n"));
+  expect(pds(["dedup", "--state", state, "--capacity", "2k"], "d\n")).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("--capacity 1000"),
+  });
+  expect(existsSync(`${state}.lock`)).toBe(false);
+});
+
+test.each([(bytes) => bytes.subarray(0, -1), (bytes) => bytes.fill(1, 100, 101), () => Buffer.alloc(0)])(
+  "damaged state %# is refused and left alone",
+  (damage) => {
+    const state = stateOf("a\n");
+    const damaged = damage(readFileSync(state));
+    writeFileSync(state, damaged);
+    expect(pds(["dedup", "--state", state], "b\n")).toMatchObject({
+      status: 1,
+      stdout: "",
+      stderr: expect.stringMatching(/damaged|empty/),
+    });
+    expect(readFileSync(state).equals(damaged)).toBe(true);
+  },
+);
+
+test("a state in use is refused, and a killed run leaves it whole and free", async () => {
+  const state = stateOf("a\n");
+  const first = startPds(["dedup", "--state", state]);
+  first.stdin.write("b\n");
+  await once(first.stdout, "data");
+  const second = pds(["dedup", "--state", state], "c\n");
+  first.kill("SIGKILL");
+  await once(first, "exit");
+  expect(second).toMatchObject({ status: 1, stdout: "", stderr: expect.stringContaining("in use") });
+  expect(pds(["dedup", "--state", state], "a\nb\nc\n")).toEqual(printed("b\nc\n"));
+});
+
+test("a closed pipe ends quietly, and records nothing", async () => {
+  const state = stateOf("a\n");
+  const before = readFileSync(state);
+  const child = startPds(["dedup", "--state", state, file(numbered("line", 500_000).join("\n"))]);
+  await once(child.stdout, "data");
+  child.stdout.destroy();
+  expect([await child.stderr.toArray(), child.exitCode ?? (await once(child, "exit"))[0]]).toEqual([[], 0]);
+  expect(readFileSync(state).equals(before)).toBe(true);
+});
+
+test.each([
+  ["the state", "a\nb\n"],
+  ["the output", numbered("line", 5000).join("\n")],
+])("no room for %s leaves the old state whole", (_, input) => {
+  const state = stateOf("a\n");
+  const before = readFileSync(state);
+  const script = 'trap "" XFSZ; ulimit -f 8; exec "$0" bin/pds.js dedup --state "$1" > "$2"';
+  const { status, stderr } = spawnSync("sh", ["-c", script, process.execPath, state, file()], {
+    input,
+    encoding: "utf8",
+  });
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/^pds: .*file too large\n$/)]);
+  expect([
+    readFileSync(state).equals(before),
+    readdirSync(dirname(state)).filter((name) => name.endsWith(".tmp")),
+  ]).toEqual([true, []]);
+});
