@@ -1,18 +1,22 @@
 // One contestant's process. It times an operation whenever the parent names one.
 import { type KeyKind, makeKeys } from "./keys";
+import { collectGarbage } from "./memory";
 import { CONTESTANTS } from "./speed/contestants";
 
 const [name, kind, count] = process.argv.slice(2);
-const { operations, withoutWebAssembly } = CONTESTANTS[name];
+const { operations, withoutWebAssembly, leavesGarbage } = CONTESTANTS[name];
 if (withoutWebAssembly) Reflect.deleteProperty(globalThis, "WebAssembly");
 const workload = {
   members: makeKeys(kind as KeyKind, Number(count)),
   strangers: makeKeys(kind as KeyKind, Number(count), Number(count)),
 };
+collectGarbage();
 
 process.on("message", (operation: string) => {
   const timed = operations[operation](workload);
   const start = performance.now();
   const result = timed();
-  process.send?.({ milliseconds: performance.now() - start, result });
+  const milliseconds = performance.now() - start;
+  if (leavesGarbage) collectGarbage();
+  process.send?.({ milliseconds, result });
 });

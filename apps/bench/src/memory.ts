@@ -3,7 +3,7 @@ import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
 setFlagsFromString("--expose-gc");
-const collectGarbage: () => void = runInNewContext("gc");
+export const collectGarbage: () => void = runInNewContext("gc");
 
 /** Live heap plus array buffers. Buffers are released after the collection that finds them dead, hence the second. */
 export async function memoryInUse(): Promise<number> {

@@ -3,7 +3,8 @@ import { describe } from "@pds/checks";
 /** What the store uses of an open better-sqlite3, libsql, node:sqlite or bun:sqlite database. */
 export interface SqliteDatabase {
   exec(sql: string): unknown;
-  prepare(sql: string): SqliteStatement;
+  /** Each driver types its statements in a way of its own, so this asks only for an object. */
+  prepare(sql: string): object;
 }
 
 /** What the store uses of a prepared statement. */

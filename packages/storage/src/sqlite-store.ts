@@ -49,18 +49,17 @@ function prepare(database: SqliteDatabase, name: string): Statements {
   database.exec(
     `CREATE INDEX IF NOT EXISTS ${quote(`${name}_expires`)} ON ${table} (expires) WHERE expires IS NOT NULL`,
   );
+  const statement = (sql: string): SqliteStatement => database.prepare(sql) as SqliteStatement;
   const isLive = "(expires IS NULL OR expires > ?)";
   return {
-    select: database.prepare(`SELECT value, expires FROM ${table} WHERE key = ifnull(?, x'') AND ${isLive}`),
-    upsert: database.prepare(
+    select: statement(`SELECT value, expires FROM ${table} WHERE key = ifnull(?, x'') AND ${isLive}`),
+    upsert: statement(
       `INSERT INTO ${table} VALUES (ifnull(?, x''), ifnull(?, x''), ?)
        ON CONFLICT (key) DO UPDATE SET value = excluded.value, expires = excluded.expires`,
     ),
-    remove: database.prepare(`DELETE FROM ${table} WHERE key IN (?, ifnull(?, x''))`),
-    reclaim: database.prepare(
-      `DELETE FROM ${table} WHERE rowid IN (SELECT rowid FROM ${table} WHERE expires <= ? LIMIT ?)`,
-    ),
-    list: database.prepare(
+    remove: statement(`DELETE FROM ${table} WHERE key IN (?, ifnull(?, x''))`),
+    reclaim: statement(`DELETE FROM ${table} WHERE rowid IN (SELECT rowid FROM ${table} WHERE expires <= ? LIMIT ?)`),
+    list: statement(
       `SELECT key FROM ${table} WHERE key >= ifnull(?, x'') AND key < ? AND ${isLive} ORDER BY key LIMIT ${BATCH}`,
     ),
   };

@@ -16,6 +16,8 @@ export interface Contestant {
   /** The share of the keys that a very slow library gets. */
   share?: number;
   withoutWebAssembly?: boolean;
+  /** Its heap is collected after each repeat, untimed, or that would go on in the background of the next contestant. */
+  leavesGarbage?: boolean;
 }
 
 /** The one operation that is timed per sketch, not per key. */
@@ -156,7 +158,7 @@ function exactCounter(): AnyCounter {
 export const CONTESTANTS: Record<string, Contestant> = {
   "pds:sketch": { operations: pdsSketch },
   "hyperloglog-lite": { operations: { "sketch.add": counting(COUNTERS["hyperloglog-lite"]), [UNION]: liteUnion } },
-  Set: { operations: { "sketch.add": counting(exactCounter) } },
+  Set: { operations: { "sketch.add": counting(exactCounter) }, leavesGarbage: true },
   "bloom-filters:sketch": { operations: { "sketch.add": counting(COUNTERS["bloom-filters"]) }, share: 0.002 },
   "pds without WebAssembly:sketch": { operations: pdsSketch, withoutWebAssembly: true },
   "pds:filter": { operations: pdsFilter },

@@ -15,6 +15,8 @@ export interface Timing extends Spread {
   operation: string;
   keys: KeyKind;
   items: number;
+  /** In the order of the rounds. */
+  samples: number[];
 }
 
 const WARM_UPS = 2;
@@ -70,6 +72,7 @@ export async function race(keys: KeyKind, count: number, repeats: number): Promi
     operation,
     keys,
     items,
+    samples,
     ...spreadOf(samples),
   }));
 }

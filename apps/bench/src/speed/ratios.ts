@@ -1,8 +1,8 @@
 import type { KeyKind } from "../keys";
 import { UNION } from "./contestants";
-import type { Timing } from "./race";
+import { spreadOf, type Timing } from "./race";
 
-/** How many times faster one of our operations is than another library's. Below 1, the other wins. */
+/** How many times faster one of our operations is than another library's. It is the median over the rounds; below 1, the other wins. */
 export interface Ratio {
   operation: string;
   against: string;
@@ -35,7 +35,8 @@ export function ratiosOf(timings: readonly Timing[]): Ratio[] {
       const theirs = timings.find(
         (t) => t.library === library && t.operation === theirOperation && t.keys === ours.keys,
       );
-      if (theirs) byKeys[ours.keys] = theirs.median / ours.median;
+      if (theirs)
+        byKeys[ours.keys] = spreadOf(ours.samples.map((sample, round) => theirs.samples[round] / sample)).median;
     }
     const { short, uuid, url } = byKeys;
     const against = theirOperation === operation ? library : `${library} ${theirOperation}`;

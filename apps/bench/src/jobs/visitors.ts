@@ -1,0 +1,74 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { HyperLogLog, UniqueCounter } from "@pds/hyperloglog";
+import { formatBytes } from "@pds/input";
+import { redisStore } from "@pds/redis";
+import { Redis } from "ioredis";
+import { hasRedis, startRedis } from "../../../../testing/redis-server";
+import { makeKeys } from "../keys";
+import { formatCount } from "../units";
+import { type Figure, inTurns, secondsOf, times } from "./figure";
+
+const PAGES = Array.from({ length: 100 }, (_, i) => `/page/${i}`);
+
+function visitAll(counter: UniqueCounter, visitors: readonly string[]): UniqueCounter {
+  for (let i = 0; i < visitors.length; i++) counter.add(PAGES[i % PAGES.length], visitors[i]);
+  return counter;
+}
+
+export async function counterFigures(scale: number): Promise<Figure[]> {
+  const visitors = makeKeys("short", 2e6 * scale) as string[];
+  const [bare, counted] = await inTurns([
+    () => {
+      const sketch = new HyperLogLog();
+      for (let i = 0; i < visitors.length; i++) sketch.add(visitors[i]);
+    },
+    () => visitAll(new UniqueCounter({ flushEvery: Infinity }), visitors),
+  ]);
+  const each = Math.round((counted * 1e9) / visitors.length);
+  return [{ name: "visitors.add over 100 pages, in bare sketch.adds", value: `${times(counted / bare)} (${each} ns)` }];
+}
+
+/** Each size runs in a process of its own, so that its peak memory is its own. */
+export function sqliteFigures(scale: number, folder: string): Figure[] {
+  const script = fileURLToPath(new URL("page-days.main.js", import.meta.url));
+  const runs = [1e5, 1e6].map((full) => {
+    const pageDays = Math.ceil(full * scale);
+    const output = execFileSync(process.execPath, [script, `${pageDays}`, join(folder, `${pageDays}.db`)], {
+      encoding: "utf8",
+    });
+    return { pageDays, ...(JSON.parse(output) as { seconds: number; peakBytes: number }) };
+  });
+  return runs.map(({ pageDays, seconds, peakBytes }) => ({
+    name: `${formatCount(pageDays)} page-days counted, then flushed to SQLite at once`,
+    value: `${seconds.toFixed(2)} s (${times(seconds / runs[0].seconds)}), peak memory ${formatBytes(peakBytes)}`,
+  }));
+}
+
+export async function redisFigures(scale: number): Promise<Figure[]> {
+  const visitors = makeKeys("short", 2e6 * scale) as string[];
+  const name = `${formatCount(visitors.length)} visits over 100 pages into Redis, against one pipelined PFADD each`;
+  if (!hasRedis()) return [{ name, value: "not run: no redis-server on PATH or in REDIS_SERVER" }];
+  const server = await startRedis();
+  const redis = new Redis(server.port, server.host);
+  try {
+    const theirs = await secondsOf(async () => {
+      for (let first = 0; first < visitors.length; first += 1000) {
+        await redis
+          .pipeline(
+            visitors.slice(first, first + 1000).map((visitor, i) => ["pfadd", PAGES[i % PAGES.length], visitor]),
+          )
+          .exec();
+      }
+    });
+    const counter = new UniqueCounter({ store: redisStore(redis), per: "month" });
+    const ours = await secondsOf(() => visitAll(counter, visitors).close());
+    if ((await counter.count(PAGES)) !== (await redis.pfcount(...PAGES)))
+      throw new Error("The two ways gave different counts.");
+    return [{ name, value: `${times(theirs / ours)} faster (${ours.toFixed(2)} against ${theirs.toFixed(2)} s)` }];
+  } finally {
+    redis.disconnect();
+    await server.stop();
+  }
+}
