@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { BloomFilter, ScalableBloomFilter } from "@pds/bloom";
 import { InputError } from "@pds/input";
+import { coalesce } from "../coalesce";
 import { fromOptions } from "../errors";
 import { checkDestination, replaceFile } from "../files";
 import { type Wanted, withoutLineEnd } from "../formats/reader";
@@ -18,6 +19,9 @@ export interface DedupOptions extends FormatOptions {
 }
 
 type Filter = BloomFilter | ScalableBloomFilter;
+
+/** A large filter is read through once for each batch, so larger ones are faster. */
+const BATCH_BYTES = 2 ** 22;
 
 function newFilter({ capacity, errorRate = 1e-6 }: DedupOptions): Filter {
   return fromOptions(() =>
@@ -42,12 +46,10 @@ async function openState(path: string, { capacity, errorRate }: DedupOptions): P
 
 /** Gives the new lines of each chunk. All its lines go to the filter at once, which a large filter needs to be fast. */
 function lineSifter(filter: Filter): (chunk: Buffer) => Buffer {
-  let hashes = new Int32Array(0);
-  let starts = new Int32Array(0);
+  // A line takes at least two bytes, and a chunk of over BATCH_BYTES is a single line. Unused pages cost no memory.
+  const starts = new Int32Array(BATCH_BYTES / 2);
+  const hashes = new Int32Array(2 * starts.length);
   return (chunk) => {
-    // A line takes at least two bytes. A chunk of over 4 MiB is always a single line.
-    const most = Math.min(chunk.length, 2 ** 22) >> 1;
-    if (starts.length <= most) [hashes, starts] = [new Int32Array(2 * most), new Int32Array(most + 1)];
     let total = 0;
     filter.hasher.hashLines(chunk, (batch, count, spans, offset) => {
       hashes.set(batch.subarray(0, 2 * count), 2 * total);
@@ -71,7 +73,7 @@ function lineSifter(filter: Filter): (chunk: Buffer) => Buffer {
 
 async function* newLines(paths: readonly string[], filter: Filter): AsyncIterable<Buffer> {
   const sift = lineSifter(filter);
-  for (const path of paths) for await (const chunk of chunksOf(path)) yield sift(chunk);
+  for (const path of paths) for await (const chunk of coalesce(chunksOf(path), BATCH_BYTES)) yield sift(chunk);
 }
 
 async function* newRows(
