@@ -1,8 +1,8 @@
 import { checkCollection, checkOptions, describe, equalBytes, incompatible } from "@pds/checks";
 import type { Hasher, Item } from "@pds/hash";
 import { checkSameHasher, sameHasher } from "@pds/hash/internal";
-import { float64, fromBase64, seal, unseal, varint } from "@pds/storage/internal";
-import { Filter, hasherFrom, type LoadOptions } from "./filter";
+import { expectEnd, float64, fromBase64, readFloat64, readVarint, seal, unseal, varint } from "@pds/storage/internal";
+import { Filter, type FilterLoadOptions, hasherFrom } from "./filter";
 import { gather } from "./gather";
 import { Layer } from "./layer";
 import { designFor, isErrorRate, type PlanOptions } from "./plan";
@@ -10,7 +10,7 @@ import { bitsOf } from "./probes";
 import { type BloomFilterStats, statsFor } from "./stats";
 
 /** Options for a new `BloomFilter`. */
-export interface BloomFilterOptions extends PlanOptions, LoadOptions {}
+export interface BloomFilterOptions extends PlanOptions, FilterLoadOptions {}
 
 const OPTIONS = ["capacity", "errorRate", "hasher"];
 
@@ -104,19 +104,19 @@ export class BloomFilter extends Filter {
   }
 
   /** Opens what `toBytes()` returned. */
-  static fromBytes(bytes: Uint8Array, options: LoadOptions = {}): BloomFilter {
+  static fromBytes(bytes: Uint8Array, options: FilterLoadOptions = {}): BloomFilter {
     const hasher = hasherFrom(options);
     const reader = unseal(bytes, "BloomFilter", hasher);
-    const capacity = reader.varint();
-    const errorRate = reader.float64();
+    const capacity = readVarint(reader);
+    const errorRate = readFloat64(reader);
     reader.expect(capacity >= 1 && isErrorRate(errorRate), "capacity or errorRate");
     const layer = Layer.decode(reader);
-    reader.expectEnd();
+    expectEnd(reader);
     return BloomFilter.assemble(capacity, errorRate, hasher, layer);
   }
 
   /** Opens what `toJSON()` returned. */
-  static fromJSON(json: string, options: LoadOptions = {}): BloomFilter {
+  static fromJSON(json: string, options: FilterLoadOptions = {}): BloomFilter {
     return BloomFilter.fromBytes(fromBase64(json), options);
   }
 

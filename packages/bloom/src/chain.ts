@@ -1,5 +1,5 @@
 import { pdsError } from "@pds/checks";
-import { type FieldReader, varint } from "@pds/storage/internal";
+import { type FieldReader, readVarint, varint } from "@pds/storage/internal";
 import { Layer } from "./layer";
 import { collisionRate, MAX_BYTES, smallestShape } from "./plan";
 import { bitsOf, bytesOf } from "./probes";
@@ -100,8 +100,8 @@ export class Chain {
 
   static decode(reader: FieldReader, errorRate: number): Chain {
     const chain = new Chain();
-    for (let left = reader.varint(); left > 0; left--) {
-      const limit = reader.varint();
+    for (let left = readVarint(reader); left > 0; left--) {
+      const limit = readVarint(reader);
       const layer = Layer.decode(reader);
       reader.expect(layer.setBits <= limit && limit < bitsOf(layer), "limit");
       chain.tiers.push({ layer, limit });

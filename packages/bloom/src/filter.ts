@@ -8,12 +8,12 @@ import { LARGE_FILTER_BYTES, SWEEP_BATCH } from "./sweep";
 type Question = "addHashes" | "hasHashes";
 
 /** Options for reading a filter back. */
-export interface LoadOptions {
+export interface FilterLoadOptions {
   /** The hasher the filter was built with. Default: `murmur64a()`. */
   hasher?: Hasher;
 }
 
-export function hasherFrom(options: LoadOptions): Hasher {
+export function hasherFrom(options: FilterLoadOptions): Hasher {
   checkOptions(options, ["hasher"]);
   return resolveHasher(options.hasher);
 }

@@ -6,7 +6,7 @@
  *     |--- takes items ---|--------- only answers ---------|  dropped
  */
 import { parseDuration } from "@pds/checks";
-import { type FieldReader, float64, varint } from "@pds/storage/internal";
+import { expectEnd, type FieldReader, float64, readFloat64, readVarint, varint } from "@pds/storage/internal";
 import { Chain, sum } from "./chain";
 import { checkErrorRate, isErrorRate } from "./plan";
 
@@ -51,7 +51,7 @@ function encodeSettings({ window, errorRate }: Settings): ArrayLike<number>[] {
 }
 
 function decodeSettings(reader: FieldReader): Settings {
-  const settings = { window: reader.varint() || Infinity, errorRate: reader.float64() };
+  const settings = { window: readVarint(reader) || Infinity, errorRate: readFloat64(reader) };
   reader.expect(isErrorRate(settings.errorRate), "errorRate");
   return settings;
 }
@@ -105,8 +105,8 @@ export class Generations {
   static decode(reader: FieldReader, settings?: Settings): Generations {
     const saved = decodeSettings(reader);
     const generations = new Generations(settings ?? saved);
-    for (let left = reader.varint(); left > 0; left--) {
-      const header = reader.varint();
+    for (let left = readVarint(reader); left > 0; left--) {
+      const header = readVarint(reader);
       const start = Math.floor(header / 4) * (header % 4 >= 2 ? -1 : 1);
       const { window, errorRate } = header % 2 === 1 ? decodeSettings(reader) : saved;
       generations.list.push({
@@ -116,7 +116,7 @@ export class Generations {
         chain: Chain.decode(reader, rateOfOne({ window, errorRate })),
       });
     }
-    reader.expectEnd();
+    expectEnd(reader);
     return generations;
   }
 

@@ -1,7 +1,7 @@
 export type { Hasher, Item } from "@pds/hash";
 export { BloomFilter, type BloomFilterOptions } from "./bloom-filter";
 export type { GrowingFilterStats } from "./chain-stats";
-export type { LoadOptions } from "./filter";
+export type { FilterLoadOptions } from "./filter";
 export { type BloomFilterPlan, errorRateAt, type PlanOptions, planBloomFilter } from "./plan";
 export { ScalableBloomFilter, type ScalableBloomFilterOptions } from "./scalable-bloom-filter";
 export {

@@ -1,4 +1,4 @@
-import { type FieldReader, varint } from "@pds/storage/internal";
+import { type FieldReader, readVarint, varint } from "@pds/storage/internal";
 import { MAX_BYTES } from "./plan";
 import { bytesOf, MAX_HASHES, MAX_SLICE, MULTIPLIER, type Shape, segmentBytesOf } from "./probes";
 import { sweep, sweepPays } from "./sweep";
@@ -88,7 +88,7 @@ export class Layer implements Shape {
   }
 
   static decode(reader: FieldReader): Layer {
-    const shape = { hashes: reader.byte(), slice: reader.varint(), segments: reader.varint() };
+    const shape = { hashes: reader.byte(), slice: readVarint(reader), segments: readVarint(reader) };
     const { hashes, slice, segments } = shape;
     reader.expect(hashes >= 1 && hashes <= MAX_HASHES && slice >= 2 && slice <= MAX_SLICE, "shape");
     reader.expect(segments >= 1 && (segments === 1 || slice % 32 === 0) && bytesOf(shape) <= MAX_BYTES, "shape");

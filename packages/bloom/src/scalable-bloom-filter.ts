@@ -1,14 +1,14 @@
 import { checkInteger, checkOptions } from "@pds/checks";
 import type { Item } from "@pds/hash";
-import { float64, fromBase64, seal, unseal } from "@pds/storage/internal";
+import { expectEnd, float64, fromBase64, readFloat64, seal, unseal } from "@pds/storage/internal";
 import { Chain } from "./chain";
 import { chainStats, type GrowingFilterStats } from "./chain-stats";
-import { Filter, hasherFrom, type LoadOptions } from "./filter";
+import { Filter, type FilterLoadOptions, hasherFrom } from "./filter";
 import { checkErrorRate, designFor, isErrorRate } from "./plan";
 import { sweepPays } from "./sweep";
 
 /** Options for a new `ScalableBloomFilter`. */
-export interface ScalableBloomFilterOptions extends LoadOptions {
+export interface ScalableBloomFilterOptions extends FilterLoadOptions {
   /** The false-positive rate of the whole filter, however far it grows. Default: 0.01. */
   errorRate?: number;
   /** A guess at the number of items. A good one saves memory and time. Default: 1,000. */
@@ -76,20 +76,20 @@ export class ScalableBloomFilter extends Filter {
   }
 
   /** Opens what `toBytes()` returned. */
-  static fromBytes(bytes: Uint8Array, options: LoadOptions = {}): ScalableBloomFilter {
+  static fromBytes(bytes: Uint8Array, options: FilterLoadOptions = {}): ScalableBloomFilter {
     const hasher = hasherFrom(options);
     const reader = unseal(bytes, "ScalableBloomFilter", hasher);
-    const errorRate = reader.float64();
+    const errorRate = readFloat64(reader);
     const chain = Chain.decode(reader, errorRate);
     reader.expect(isErrorRate(errorRate) && chain.capacity >= 1, "errorRate or layers");
-    reader.expectEnd();
+    expectEnd(reader);
     const filter = new ScalableBloomFilter({ errorRate, initialCapacity: 1, hasher });
     filter.chain = chain;
     return filter;
   }
 
   /** Opens what `toJSON()` returned. */
-  static fromJSON(json: string, options: LoadOptions = {}): ScalableBloomFilter {
+  static fromJSON(json: string, options: FilterLoadOptions = {}): ScalableBloomFilter {
     return ScalableBloomFilter.fromBytes(fromBase64(json), options);
   }
 

@@ -3,11 +3,11 @@ import type { Item } from "@pds/hash";
 import { fromBase64, seal, unseal } from "@pds/storage/internal";
 import { sum } from "./chain";
 import { chainStats, type GrowingFilterStats } from "./chain-stats";
-import { Filter, type LoadOptions } from "./filter";
+import { Filter, type FilterLoadOptions } from "./filter";
 import { checkSettings, Generations } from "./generations";
 
 /** Options for reading a windowed filter back. */
-export interface WindowedLoadOptions extends LoadOptions {
+export interface WindowedLoadOptions extends FilterLoadOptions {
   /** Default: `Date.now`. */
   now?: Clock;
 }

@@ -7,14 +7,12 @@ export function isBytes(value: unknown): value is Uint8Array {
 
 export function checkBytes(name: string, value: unknown): asserts value is Uint8Array {
   if (isBytes(value)) return;
-  let advice = "";
-  if (typeof value === "string") {
-    advice =
-      " Text cannot hold binary data. Ask Redis for a binary reply: getBuffer(key) in ioredis," +
-      " withTypeMapping({ [RESP_TYPES.BLOB_STRING]: Buffer }).get(key) in node-redis.";
-  } else if (value === null) {
-    advice = " Is the key missing?";
-  }
+  const advice =
+    typeof value === "string"
+      ? " Ask Redis for a binary reply: getBuffer(key) in ioredis, withTypeMapping({ [RESP_TYPES.BLOB_STRING]: Buffer }) in node-redis."
+      : value === null
+        ? " Is the key missing?"
+        : "";
   throw new TypeError(`${name} must be a Uint8Array or Buffer, got ${describe(value)}.${advice}`);
 }
 

@@ -22,8 +22,7 @@ export function incompatible(message: string): PdsError {
 export function describe(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}...` : value);
   if (typeof value === "bigint") return `${value}n`;
-  if (typeof value === "function") return "a function";
-  if (typeof value !== "object" || value === null) return String(value);
-  const type = Object.prototype.toString.call(value).slice(8, -1);
-  return type === "Promise" ? "a Promise (await it first)" : `${/^[AEIO]/.test(type) ? "an" : "a"} ${type}`;
+  if (Object(value) !== value) return String(value);
+  const type = Object.prototype.toString.call(value);
+  return type === "[object Promise]" ? "a Promise (await it)" : type;
 }

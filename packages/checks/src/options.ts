@@ -55,9 +55,11 @@ export function checkFunction<T>(name: string, value: T): T {
 
 /** A string or Uint8Array is iterable too, but its characters or bytes are never what the caller means. */
 export function checkCollection(name: string, value: unknown): void {
-  const isLoneItem = typeof value === "string" || isBytes(value);
-  if (isLoneItem || typeof (value as Iterable<unknown> | undefined)?.[Symbol.iterator] !== "function") {
-    const advice = isLoneItem ? " Wrap a single item in an array." : "";
-    throw new TypeError(`${name} must be an array or another iterable, got ${describe(value)}.${advice}`);
+  if (
+    typeof value === "string" ||
+    isBytes(value) ||
+    typeof (value as Iterable<unknown> | undefined)?.[Symbol.iterator] !== "function"
+  ) {
+    throw new TypeError(`${name} must be an array or another collection, got ${describe(value)}.`);
   }
 }

@@ -1,5 +1,5 @@
 // MurmurHash64A in AssemblyScript. src/kernel.ts explains the exports; src/script-kernel.ts is its JavaScript twin.
-import { BATCH_SIZE, HASHES, INPUT, RESULT, RESUME, SPANS } from "../src/layout";
+import { BATCH_SIZE, HASHES, INPUT, INPUT_SIZE, RESULT, RESUME, SPANS } from "../src/layout";
 
 // biome-ignore lint/correctness/noPrecisionLoss: AssemblyScript keeps all 64 bits of a u64 literal
 const M: u64 = 0xc6a4a7935bd1e995;
@@ -18,34 +18,18 @@ function absorbWords(state: u64, start: u32, end: u32): u64 {
   return h;
 }
 
-function finishBytes(state: u64, start: u32, length: u32): u64 {
+export function hash(start: u32, length: u32, destination: u32, seedLow: u32, seedHigh: u32): void {
   const end = start + (length & ~7);
-  let h = inline.always(absorbWords(state, start, end));
+  let h = inline.always(absorbWords(firstState(length, seedLow, seedHigh), start, end));
   const tailBits = u64(length & 7) << 3;
   // Reading a whole word and masking it needs no loop; the layout leaves room after the input for that.
   if (tailBits !== 0) h = (h ^ (load<u64>(INPUT + end) & ((u64(1) << tailBits) - 1))) * M;
-  return inline.always(fold(fold(h) * M));
+  store<u64>(destination, inline.always(fold(fold(h) * M)));
 }
 
-export function hash(length: u32, seedLow: u32, seedHigh: u32): void {
-  store<u64>(RESULT, inline.always(finishBytes(firstState(length, seedLow, seedHigh), 0, length)));
-}
-
-export function begin(totalLength: f64, seedLow: u32, seedHigh: u32): void {
-  store<u64>(RESULT, firstState(u64(totalLength), seedLow, seedHigh));
-}
-
-export function absorb(length: u32): void {
-  store<u64>(RESULT, absorbWords(load<u64>(RESULT), 0, length));
-}
-
-export function finish(length: u32): void {
-  store<u64>(RESULT, finishBytes(load<u64>(RESULT), 0, length));
-}
-
-function hashPiece(index: u32, start: u32, end: u32, seedLow: u32, seedHigh: u32): void {
-  const state = firstState(end - start, seedLow, seedHigh);
-  store<u64>(HASHES + index * 8, inline.always(finishBytes(state, start, end - start)));
+export function advance(length: f64, seedLow: u32, seedHigh: u32): void {
+  const state = inline.always(absorbWords(firstState(u64(length), seedLow, seedHigh), 0, INPUT_SIZE));
+  store<u64>(RESULT, state ^ ((u64(length) - INPUT_SIZE) * M));
 }
 
 export function texts(count: u32, isAscii: bool, seedLow: u32, seedHigh: u32): bool {
@@ -61,7 +45,7 @@ export function texts(count: u32, isAscii: bool, seedLow: u32, seedHigh: u32): b
       }
       if (units < 0) return false;
     }
-    inline.always(hashPiece(i, start, end, seedLow, seedHigh));
+    hash(start, end - start, HASHES + i * 8, seedLow, seedHigh);
     start = end;
   }
   return true;
@@ -78,7 +62,7 @@ export function lines(from: u32, to: u32, seedLow: u32, seedHigh: u32): u32 {
       if (stop >= to) break;
       const end = stop > start && load<u8>(INPUT + stop - 1) === 13 ? stop - 1 : stop;
       if (end > start) {
-        inline.always(hashPiece(count, start, end, seedLow, seedHigh));
+        inline.always(hash(start, end - start, HASHES + count * 8, seedLow, seedHigh));
         store<u32>(SPANS + count * 8, start);
         store<u32>(SPANS + count * 8 + 4, end);
         count++;

@@ -13,4 +13,5 @@ if (error) throw new Error(`${error.message}\n${stderr}`);
 // Chromium compiles at most 4 KB synchronously on the main thread.
 if (binary.length > 4096) throw new Error(`The kernel is ${binary.length} bytes; it must stay within 4,096.`);
 
-writeFileSync("src/kernel.generated.ts", `export const KERNEL_BASE64 = "${binary.toString("base64")}";\n`);
+// Hexadecimal: base64 would hide the code's repetition from gzip, and cost users' bundles 180 bytes more.
+writeFileSync("src/kernel.generated.ts", `export const KERNEL_HEX = "${binary.toString("hex")}";\n`);

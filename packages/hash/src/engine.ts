@@ -9,7 +9,7 @@ export const MAX_TEXT_LENGTH = INPUT_SIZE / 3;
 const MAX_COPIED_LENGTH = 40;
 
 interface NodeBuffer {
-  from(memory: ArrayBuffer, offset: number, length: number): { write(text: string): number };
+  from(memory: ArrayBuffer, offset: number): { utf8Write?(text: string, offset: number, length: number): number };
 }
 
 /** Gets items into a kernel's memory the cheapest way, and the hashes out. One engine serves every seed. */
@@ -34,16 +34,17 @@ export class Engine {
     this.spans = new Int32Array(buffer, SPANS, 2 * BATCH_SIZE);
     this.input = new Uint8Array(buffer, INPUT);
     this.inputWords = new Int32Array(buffer, INPUT);
-    // On Node 20 Buffer's write takes three quarters of encodeInto's time, as it builds no result object.
-    const writer = (globalThis as { Buffer?: NodeBuffer }).Buffer?.from(buffer, INPUT, INPUT_SIZE);
-    this.encode = writer ? (text) => writer.write(text) : (text) => this.encoder.encodeInto(text, this.input).written;
+    // On Node 20 this takes three quarters of encodeInto's time, as it builds no result object. Polyfills lack it.
+    const writer = (globalThis as { Buffer?: NodeBuffer }).Buffer?.from(buffer, INPUT);
+    this.encode = (text) =>
+      writer?.utf8Write?.(text, 0, INPUT_SIZE) ?? this.encoder.encodeInto(text, this.input).written;
   }
 
   hashItem(item: Item, seedLow: number, seedHigh: number): Int32Array {
     const data = typeof item === "string" ? item : normalizeItem(item);
     if (typeof data === "string" && data.length <= MAX_TEXT_LENGTH) {
       const isCopied = data.length <= MAX_COPIED_LENGTH && this.copyAscii(data);
-      this.kernel.hash(isCopied ? data.length : this.encode(data), seedLow, seedHigh);
+      this.kernel.hash(0, isCopied ? data.length : this.encode(data), RESULT, seedLow, seedHigh);
     } else {
       this.hashBytes(typeof data === "string" ? this.encoder.encode(data) : data, seedLow, seedHigh);
     }
@@ -85,14 +86,15 @@ export class Engine {
   }
 
   private hashBytes(bytes: Uint8Array, seedLow: number, seedHigh: number): void {
-    const { kernel, input } = this;
-    kernel.begin(bytes.length, seedLow, seedHigh);
+    const { kernel, input, result } = this;
     let rest = bytes;
+    result[0] = seedLow;
+    result[1] = seedHigh;
     for (; rest.length > INPUT_SIZE; rest = rest.subarray(INPUT_SIZE)) {
       input.set(rest.subarray(0, INPUT_SIZE));
-      kernel.absorb(INPUT_SIZE);
+      kernel.advance(rest.length, result[0], result[1]);
     }
     input.set(rest);
-    kernel.finish(rest.length);
+    kernel.hash(0, rest.length, RESULT, result[0], result[1]);
   }
 }

@@ -1,18 +1,19 @@
-import { KERNEL_BASE64 } from "./kernel.generated";
+import { KERNEL_HEX } from "./kernel.generated";
 import { scriptKernel } from "./script-kernel";
 
 /** MurmurHash64A over a fixed block of memory laid out by layout.ts. Seeds come as two 32-bit halves. */
 export interface Kernel {
   readonly memory: { readonly buffer: ArrayBuffer };
-  /** Hashes the first `length` input bytes into RESULT. */
-  hash(length: number, seedLow: number, seedHigh: number): void;
-  /** Starts an item longer than the input area: `absorb` whole words of it, then `finish` with the rest. */
-  begin(totalLength: number, seedLow: number, seedHigh: number): void;
-  absorb(length: number): void;
-  finish(length: number): void;
+  /** Hashes `length` input bytes from `start` into the memory at `destination`. */
+  hash(start: number, length: number, destination: number, seedLow: number, seedHigh: number): void;
+  /**
+   * For an item of `length` bytes that overflows the input area, which holds its start. RESULT becomes the seed
+   * under which the rest has the whole item's hash.
+   */
+  advance(length: number, seedLow: number, seedHigh: number): void;
   /**
    * Hashes `count` texts that lie end to end in the input into HASHES. SPANS has their lengths in UTF-16 code units.
-   * Returns 0 if a character straddles two texts: lone surrogates that paired up when the texts were joined.
+   * Returns 0 to have them hashed one by one, as when lone surrogates paired up across two of them.
    */
   texts(count: number, isAscii: number, seedLow: number, seedHigh: number): number;
   /** Hashes non-empty lines that end in LF or CRLF into HASHES and SPANS, sets RESUME and returns how many. */
@@ -20,7 +21,7 @@ export interface Kernel {
 }
 
 export function webAssemblyKernel(): Kernel {
-  const binary = Uint8Array.from(atob(KERNEL_BASE64), (character) => character.charCodeAt(0));
+  const binary = Uint8Array.from(KERNEL_HEX.match(/../g) as string[], (pair) => Number(`0x${pair}`));
   return new WebAssembly.Instance(new WebAssembly.Module(binary)).exports as unknown as Kernel;
 }
 

@@ -68,16 +68,19 @@ export function sharedEngine(): Engine {
   return engine;
 }
 
+function defaultHasher(): Hasher {
+  redisHasher ??= new MurmurHasher(REDIS_SEED, sharedEngine());
+  return redisHasher;
+}
+
 /** MurmurHash64A. With the default seed it is Redis's hash, and every structure's default hasher. */
 export function murmur64a(seed: bigint = REDIS_SEED): Hasher {
-  if (seed !== REDIS_SEED) return new MurmurHasher(checkSeed(seed), sharedEngine());
-  redisHasher ??= new MurmurHasher(seed, sharedEngine());
-  return redisHasher;
+  return seed === REDIS_SEED ? defaultHasher() : new MurmurHasher(checkSeed(seed), sharedEngine());
 }
 
 /** Checks a `hasher` option by its shape, and supplies the default. */
 export function resolveHasher(hasher: Hasher | undefined): Hasher {
-  if (hasher === undefined) return murmur64a();
+  if (hasher === undefined) return defaultHasher();
   if (typeof hasher?.hashOne === "function") return hasher;
   throw new TypeError(`hasher must come from murmur64a() or await xxhash64(), got ${describe(hasher)}.`);
 }

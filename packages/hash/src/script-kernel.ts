@@ -1,5 +1,5 @@
 import type { Kernel } from "./kernel";
-import { BATCH_SIZE, HASHES, INPUT, MEMORY_SIZE, RESUME, SPANS } from "./layout";
+import { BATCH_SIZE, HASHES, INPUT, INPUT_SIZE, MEMORY_SIZE, RESUME, SPANS } from "./layout";
 
 const M_LOW = 0x5bd1e995;
 const M_HIGH = -0x395b586d; // 0xc6a4a793 as a signed integer
@@ -29,7 +29,7 @@ export function scriptKernel(): Kernel {
     words[1] = highTimesM(low, words[1] ^ otherHigh);
   }
 
-  function absorb(length: number, start = 0): void {
+  function absorb(length: number, start: number): void {
     for (let at = start; at < start + length; at += 8) {
       const word = view.getInt32(at, true);
       const high = highTimesM(word, view.getInt32(at + 4, true));
@@ -38,9 +38,10 @@ export function scriptKernel(): Kernel {
     }
   }
 
-  function finish(length: number, start = 0): void {
+  function hash(start: number, length: number, destination: number, seedLow: number, seedHigh: number): void {
     const whole = length & ~7;
     const tailBits = (length & 7) * 8;
+    begin(length, seedLow, seedHigh);
     absorb(whole, start);
     if (tailBits !== 0) {
       const mask = ~(-1 << tailBits);
@@ -49,34 +50,22 @@ export function scriptKernel(): Kernel {
       else xorThenMultiply(low, view.getInt32(start + whole + 4, true) & mask);
     }
     xorThenMultiply(words[1] >>> 15, 0);
-    words[0] ^= words[1] >>> 15;
+    words[destination >> 2] = words[0] ^ (words[1] >>> 15);
+    words[(destination >> 2) + 1] = words[1];
   }
 
-  function hash(length: number, seedLow: number, seedHigh: number, start = 0): void {
+  function advance(length: number, seedLow: number, seedHigh: number): void {
     begin(length, seedLow, seedHigh);
-    finish(length, start);
+    absorb(INPUT_SIZE, 0);
+    begin(length - INPUT_SIZE, words[0], words[1]);
   }
 
-  function hashPiece(index: number, start: number, end: number, seedLow: number, seedHigh: number): void {
-    hash(end - start, seedLow, seedHigh, start);
-    words[HASHES / 4 + index * 2] = words[0];
-    words[HASHES / 4 + index * 2 + 1] = words[1];
-  }
-
+  /** Other text than ASCII is left to the slower way, which keeps this fallback small in users' bundles. */
   function texts(count: number, isAscii: number, seedLow: number, seedHigh: number): number {
-    for (let i = 0, end = 0; i < count; i++) {
-      const start = end;
-      let units = words[SPANS / 4 + i];
-      if (isAscii) end += units;
-      while (!isAscii && units > 0) {
-        const lead = input[end];
-        end += lead < 0x80 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-        units -= lead < 0xf0 ? 1 : 2;
-      }
-      if (units < 0) return 0;
-      hashPiece(i, start, end, seedLow, seedHigh);
+    for (let i = 0, start = 0; isAscii && i < count; start += words[SPANS / 4 + i++]) {
+      hash(start, words[SPANS / 4 + i], HASHES + 8 * i, seedLow, seedHigh);
     }
-    return 1;
+    return isAscii;
   }
 
   function lines(from: number, to: number, seedLow: number, seedHigh: number): number {
@@ -86,7 +75,7 @@ export function scriptKernel(): Kernel {
       if (input[stop] !== 10) continue;
       const end = stop > start && input[stop - 1] === 13 ? stop - 1 : stop;
       if (end > start) {
-        hashPiece(count, start, end, seedLow, seedHigh);
+        hash(start, end - start, HASHES + 8 * count, seedLow, seedHigh);
         words[SPANS / 4 + count * 2] = start;
         words[SPANS / 4 + count * 2 + 1] = end;
         count++;
@@ -97,5 +86,5 @@ export function scriptKernel(): Kernel {
     return count;
   }
 
-  return { memory: { buffer }, hash, begin, absorb, finish, texts, lines };
+  return { memory: { buffer }, hash, advance, texts, lines };
 }

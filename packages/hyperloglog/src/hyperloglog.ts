@@ -16,13 +16,13 @@ import { standardErrorOf } from "./estimator";
 import { DEFAULT_PRECISION, MAX_PRECISION, MIN_PRECISION, maxRank, Registers } from "./registers";
 
 /** Options for reading a sketch back. */
-export interface LoadOptions {
+export interface SketchLoadOptions {
   /** The hasher the sketch was built with. Default: `murmur64a()`, as in Redis. */
   hasher?: Hasher;
 }
 
 /** Options for a new sketch. Give `precision` or `standardError`, not both. */
-export interface HyperLogLogOptions extends LoadOptions {
+export interface HyperLogLogOptions extends SketchLoadOptions {
   /** From 4 to 18: the sketch has 2^precision registers. Default: 14, for 0.81% error in 12 KB. */
   precision?: number;
   /** The largest relative standard error you accept, such as 0.01. */
@@ -48,7 +48,7 @@ function choosePrecision({ precision, standardError }: HyperLogLogOptions): numb
   return chosen;
 }
 
-function hasherFrom(options: LoadOptions): Hasher {
+function hasherFrom(options: SketchLoadOptions): Hasher {
   checkOptions(options, ["hasher"]);
   return resolveHasher(options.hasher);
 }
@@ -171,18 +171,18 @@ export class HyperLogLog {
   }
 
   /** Opens what `toBytes()` returned. */
-  static fromBytes(bytes: Uint8Array, options: LoadOptions = {}): HyperLogLog {
+  static fromBytes(bytes: Uint8Array, options: SketchLoadOptions = {}): HyperLogLog {
     const hasher = hasherFrom(options);
     return sketchOf(decodeSketch(bytes, hasher), hasher);
   }
 
   /** Opens what `toJSON()` returned. */
-  static fromJSON(json: string, options: LoadOptions = {}): HyperLogLog {
+  static fromJSON(json: string, options: SketchLoadOptions = {}): HyperLogLog {
     return HyperLogLog.fromBytes(fromBase64(json), options);
   }
 
   /** A sketch with a copy of these registers, one a byte. Their number gives the precision. */
-  static fromRegisters(registers: Uint8Array, options: LoadOptions = {}): HyperLogLog {
+  static fromRegisters(registers: Uint8Array, options: SketchLoadOptions = {}): HyperLogLog {
     const hasher = hasherFrom(options);
     checkBytes("registers", registers);
     const precision = 31 - Math.clz32(registers.length);

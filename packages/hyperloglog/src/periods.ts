@@ -13,7 +13,7 @@ export interface Period {
 }
 
 export const HOUR = 3_600_000;
-export const DAY = 24 * HOUR;
+export const DAY = 86_400_000;
 export const LABEL_LENGTH: Record<Per, number> = { hour: 19, day: 10, month: 7 };
 const MAX_REMEMBERED = 50_000;
 

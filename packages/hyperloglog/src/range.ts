@@ -13,7 +13,7 @@ export interface DateRange {
 
 /** Over two years of hours, or 54 of days. */
 const MAX_PERIODS = 20_000;
-const USUAL_LENGTH: Record<Per, number> = { hour: HOUR, day: DAY, month: 30.5 * DAY };
+const USUAL_LENGTH: Record<Per, number> = { hour: 3_600_000, day: 86_400_000, month: 2_630_000_000 };
 const TEXT = /^(\d{4}-\d\d)(?:-(\d\d)(?:T(\d\d)([+-]\d\d:\d\d|Z)?)?)?$/;
 
 /** The first and last instants of something. */

@@ -67,8 +67,8 @@ const OPTIONS = [
 ];
 const BATCH = 1000;
 /** Larger flushes are no faster for each visit. */
-const AMPLE_BUFFER_BYTES = 2 ** 26;
-const LONGEST_TIMEOUT = 2 ** 31 - 1;
+const AMPLE_BUFFER_BYTES = 67_108_864;
+const LONGEST_TIMEOUT = 0x7fffffff;
 
 /** Unique visitors for each page and period, buffered in memory and merged into a store that many processes may share. */
 export class UniqueCounter {

@@ -17,10 +17,11 @@ export function toBase64(bytes: Uint8Array): string {
 
 /** Takes what `toJSON()` returned, or that with the quotes that `JSON.stringify` puts around it. */
 export function fromBase64(json: string): Uint8Array {
-  const text = checkString("json", json).trim();
+  // atob skips white space.
+  const text = checkString("json", json).replace(/^"|"\s*$/g, "");
   let binary: string;
   try {
-    binary = atob(text.startsWith('"') && text.endsWith('"') ? text.slice(1, -1) : text);
+    binary = atob(text);
   } catch {
     throw corrupt("Cannot read the data: it is not the base64 text that toJSON() returns.");
   }

@@ -36,10 +36,6 @@ export class FieldReader {
     if (!condition) throw corrupt(`The saved data is damaged: bad ${what}.`);
   }
 
-  expectEnd(): void {
-    this.expect(this.remaining === 0, "length");
-  }
-
   byte(): number {
     this.expect(this.offset < this.end, "length");
     return this.source[this.offset++];
@@ -51,19 +47,24 @@ export class FieldReader {
     this.offset += length;
     return this.source.subarray(this.offset - length, this.offset);
   }
+}
 
-  varint(): number {
-    let value = 0;
-    for (let scale = 1, byte = 128; byte >= 128; scale *= 128) {
-      byte = this.byte();
-      value += (byte & 127) * scale;
-      this.expect(value <= Number.MAX_SAFE_INTEGER, "number");
-    }
-    return value;
+// Functions and not methods, so that a bundle with no use for them leaves them out.
+export function readVarint(reader: FieldReader): number {
+  let value = 0;
+  for (let scale = 1, byte = 128; byte >= 128; scale *= 128) {
+    byte = reader.byte();
+    value += (byte & 127) * scale;
+    reader.expect(value <= Number.MAX_SAFE_INTEGER, "number");
   }
+  return value;
+}
 
-  float64(): number {
-    const bytes = this.bytes(8);
-    return new DataView(bytes.buffer, bytes.byteOffset).getFloat64(0, true);
-  }
+export function readFloat64(reader: FieldReader): number {
+  const bytes = reader.bytes(8);
+  return new DataView(bytes.buffer, bytes.byteOffset).getFloat64(0, true);
+}
+
+export function expectEnd(reader: FieldReader): void {
+  reader.expect(reader.remaining === 0, "length");
 }

@@ -1,7 +1,7 @@
 // For the other @pds packages only: these names may change in any release.
 export { fromBase64, toBase64 } from "./base64";
 export { type Kind, readEnvelope, seal, unseal } from "./envelope";
-export { FieldReader, float64, varint } from "./fields";
+export { expectEnd, type FieldReader, float64, readFloat64, readVarint, varint } from "./fields";
 export {
   applyChange,
   checkList,

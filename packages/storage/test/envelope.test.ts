@@ -2,7 +2,7 @@ import { crc32 } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { coded, expectDamageRefused, resealed } from "../../../testing/errors";
-import { float64, fromBase64, seal, toBase64, unseal, varint } from "../src/internal";
+import { float64, fromBase64, readFloat64, readVarint, seal, toBase64, unseal, varint } from "../src/internal";
 
 fc.configureGlobal({ seed: 1 });
 const standard = { algorithm: "murmur64a", seed: 0xadc83b19n };
@@ -24,7 +24,7 @@ test("fields and base64 come back as they went in", () => {
       const bytes = seal("HyperLogLog", other, [varint(whole), float64(real), rest]);
       expect(toBase64(bytes)).toBe(bytes.toString("base64"));
       const reader = unseal(fromBase64(toBase64(bytes)), "HyperLogLog", other);
-      expect([reader.varint(), reader.float64(), reader.remaining]).toEqual([whole, real, rest.length]);
+      expect([readVarint(reader), readFloat64(reader), reader.remaining]).toEqual([whole, real, rest.length]);
     }),
   );
 });
@@ -32,7 +32,7 @@ test("fields and base64 come back as they went in", () => {
 test("damage is refused", () => {
   expectDamageRefused(seal("HyperLogLog", other, [[1, 2, 3]]), (bytes) => unseal(bytes, "HyperLogLog", other));
   const endless = unseal(seal("HyperLogLog", standard, [Array(200).fill(255)]), "HyperLogLog", standard);
-  expect(() => endless.varint()).toThrow(coded("PDS_CORRUPT"));
+  expect(() => readVarint(endless)).toThrow(coded("PDS_CORRUPT"));
   expect(() => fromBase64("not base64!")).toThrow(coded("PDS_CORRUPT"));
 });
 
