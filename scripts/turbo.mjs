@@ -19,13 +19,17 @@ function run(command, args, shell = false) {
 
 const installed = "node_modules/.package-lock.json";
 const turbo = "node_modules/turbo/bin/turbo";
-if (
-  !existsSync(turbo) ||
-  !existsSync(installed) ||
-  statSync(installed).mtimeMs < statSync("package-lock.json").mtimeMs
-) {
+// `prepare` runs in the middle of an install, when npm has not finished its own bookkeeping.
+const isCurrent = () =>
+  process.env.npm_lifecycle_event === "prepare" ||
+  (existsSync(installed) && statSync(installed).mtimeMs >= statSync("package-lock.json").mtimeMs);
+if (!existsSync(turbo) || !isCurrent()) {
   console.error("Installing dependencies and building...");
   // No dependency needs an install script, and the root's own would build the git-install bundle for nothing.
-  run("npm", ["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"], process.platform === "win32");
+  run(
+    "npm",
+    ["ci", "--global=false", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"],
+    process.platform === "win32",
+  );
 }
 run(process.execPath, [turbo, "run", ...turboArguments]);

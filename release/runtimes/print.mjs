@@ -1,0 +1,3 @@
+import { results } from "./program.mjs";
+
+console.log(await results());

@@ -1,0 +1,52 @@
+// The one program that every runtime must agree on.
+import { BloomFilter, ScalableBloomFilter, SeenHistory } from "@pds/bloom";
+import { murmur64a, xxhash64 } from "@pds/hash";
+import { HyperLogLog, UniqueCounter } from "@pds/hyperloglog";
+import { encodeHyperLogLog, RedisBloomFilter } from "@pds/redis-compat-encoding";
+import { memoryStore } from "@pds/storage";
+
+const items = Array.from(
+  { length: 20_000 },
+  (_, i) => [`user${i}`, `用户😀${i}`, `${"long/".repeat(20)}${i}\ud800`, i][i % 4],
+);
+const digest = (bytes) => `${bytes.length}:${murmur64a().hash(bytes)}`;
+
+function structures(hasher) {
+  const [single, batched, lines] = [1, 2, 3].map(() => new HyperLogLog({ hasher }));
+  for (const item of items) single.add(item);
+  batched.addAll(items);
+  lines.addLines(new TextEncoder().encode(items.join("\r\n")));
+  const growing = new ScalableBloomFilter({ hasher, initialCapacity: 10 });
+  growing.addAll(items);
+  const all = [
+    single,
+    batched,
+    lines,
+    HyperLogLog.fromJSON(single.toJSON(), { hasher }),
+    BloomFilter.from(items, { hasher }),
+    growing,
+  ];
+  return { count: single.count(), bounds: single.bounds(), saved: all.map((structure) => digest(structure.toBytes())) };
+}
+
+async function jobs() {
+  const now = () => Date.UTC(2026, 10, 1, 6);
+  const store = memoryStore({ now });
+  const visitors = new UniqueCounter({ store, now, per: "hour", timeZone: "America/New_York", flushEvery: Infinity });
+  for (const [i, item] of items.entries()) visitors.add("/", item, now() - 1000 * i);
+  await visitors.close();
+  await new SeenHistory({ store, now, window: "30d" }).record("user", items.slice(0, 500));
+  const redisBloom = new RedisBloomFilter();
+  redisBloom.addEach(items);
+  return {
+    series: await visitors.series("/"),
+    history: digest((await store.read(["seen:user"]))[0]),
+    redis: digest(encodeHyperLogLog(await visitors.sketch("/"))),
+    redisBloom: redisBloom.dump().map(({ data }) => digest(data)),
+  };
+}
+
+export async function results() {
+  const xxhash = await xxhash64().then(structures, (error) => error.message);
+  return JSON.stringify({ everywhere: { ...structures(murmur64a()), ...(await jobs()) }, xxhash });
+}
