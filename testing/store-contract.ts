@@ -4,7 +4,7 @@ import { seeded } from "./random";
 import { numbered } from "./vectors";
 
 export const put = (key, value, ttl?) => ({ key, ttl, apply: () => Buffer.from(`${value}`) });
-export const increment = (key) => ({ key, apply: (current) => Buffer.from(`${Number(current ?? 0) + 1}`) });
+const increment = (key) => ({ key, apply: (current) => Buffer.from(`${Number(current ?? 0) + 1}`) });
 
 export async function keysOf(store, prefix = "") {
   const keys = [];

@@ -3,7 +3,7 @@ import { checkInteger, checkNumber, checkOptions, checkProbability } from "@pds/
 import { bitsOf, bytesOf, MAX_HASHES, MAX_SLICE, type Shape } from "./probes";
 
 export const MAX_BYTES = 2 ** 31;
-export const DEFAULT_ERROR_RATE = 0.01;
+const DEFAULT_ERROR_RATE = 0.01;
 
 /** What a filter has to hold, and how well. */
 export interface PlanOptions {

@@ -5,8 +5,8 @@ import { BATCH_SIZE, HASHES, INPUT, INPUT_SIZE, RESULT, RESUME, SPANS } from "./
 /** A UTF-16 code unit takes at most three UTF-8 bytes, so text this long always fits the input area. */
 export const MAX_TEXT_LENGTH = INPUT_SIZE / 3;
 
-/** Copying costs about 1 ns a character and the native encoder about 45 ns a call, whatever the length. */
-const MAX_COPIED_LENGTH = 40;
+/** Copying costs about 1.5 ns a character and the native encoder about 50 ns a call, whatever the length. */
+const MAX_COPIED_LENGTH = 32;
 
 interface NodeBuffer {
   from(memory: ArrayBuffer, offset: number): { utf8Write?(text: string, offset: number, length: number): number };

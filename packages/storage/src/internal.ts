@@ -1,6 +1,6 @@
 // For the other @pds packages only: these names may change in any release.
 export { fromBase64, toBase64 } from "./base64";
-export { type Kind, readEnvelope, seal, unseal } from "./envelope";
+export { readEnvelope, seal, unseal } from "./envelope";
 export { expectEnd, type FieldReader, float64, readFloat64, readVarint, varint } from "./fields";
 export {
   applyChange,
@@ -9,7 +9,6 @@ export {
   decodeStored,
   normalizeKey,
   normalizeKeys,
-  type SketchMerge,
   type SketchStore,
   settle,
   ttlOf,

@@ -59,7 +59,9 @@ async function measure<State>(structure: Structure<State>, source: Source): Prom
     let memoryBytes = (await memoryInUse()) - before;
     const savedBytes = structure.savedBytes(state);
     if (memoryBytes < SMALLEST_MEASURED) {
-      const copies = Math.ceil(SMALLEST_MEASURED / Math.max(memoryBytes, savedBytes, 1000));
+      // A reading this small may be mostly drift, so the saved size is the better guess.
+      const guess = memoryBytes > SMALLEST_MEASURED / 4 ? memoryBytes : Math.max(savedBytes, 1000);
+      const copies = Math.ceil(SMALLEST_MEASURED / guess);
       memoryBytes = await memoryOfEach(copies, () => structure.copy(state));
     }
     return {

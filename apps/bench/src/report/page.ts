@@ -11,7 +11,7 @@ th, td { padding: 3px 10px 3px 0; border-bottom: 1px solid #ddd; text-align: lef
 .narrow { display: none; }
 @media (max-width: 600px) { .wide { display: none; } .narrow { display: block; } }`;
 
-export function escapeHtml(text: string): string {
+function escapeHtml(text: string): string {
   return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
