@@ -14,8 +14,9 @@ export interface Driver {
 }
 
 interface IoRedis {
-  getBuffer(key: string): Promise<Uint8Array | null>;
   callBuffer(name: string, args: Argument[]): Promise<unknown>;
+  pipeline(): { callBuffer(name: string, args: Argument[]): { exec(): Promise<[Error | null, unknown][]> } };
+  options?: { enableAutoPipelining?: boolean };
   /** Only on a cluster. */
   nodes?(role: "master"): IoRedis[];
 }
@@ -35,17 +36,25 @@ function withNumbers(reply: unknown): unknown {
   return Array.isArray(reply) ? reply.map(withNumbers) : typeof reply === "string" ? Number(reply) : reply;
 }
 
+/** ioredis 5's auto-pipelining crashes on callBuffer. A pipeline of our own goes round it. */
+async function call(client: IoRedis, name: string, args: Argument[]): Promise<unknown> {
+  if (!client.options?.enableAutoPipelining) return client.callBuffer(name, args);
+  const [[error, reply]] = await client.pipeline().callBuffer(name, args).exec();
+  if (error) throw error;
+  return reply;
+}
+
 function ioRedisDriver(client: IoRedis): Driver {
   return {
-    get: (key) => client.getBuffer(key),
+    get: (key) => call(client, "get", [key]) as Promise<Uint8Array | null>,
     evaluate: (script, keys, args) =>
-      client.callBuffer("eval", [script, `${keys.length}`, ...keys, ...args]).then(withNumbers),
-    send: (_key, [name, ...args]) => client.callBuffer(name, args),
+      call(client, "eval", [script, `${keys.length}`, ...keys, ...args]).then(withNumbers),
+    send: (_key, [name, ...args]) => call(client, name, args),
     nodes: async () =>
       (client.nodes?.("master") ?? [client]).map(
         (node) =>
           ([name, ...args]) =>
-            node.callBuffer(name, args),
+            call(node, name, args),
       ),
   };
 }

@@ -8,10 +8,15 @@ export async function connect({ library, nodes, protocol = 2, keyPrefix }) {
   // Tests cut connections on purpose; what matters is what the commands then do.
   const ignore = () => {};
   if (library === "ioredis") {
-    const options = { protocol, stringNumbers: protocol === 3, maxRetriesPerRequest: null };
+    const options = {
+      protocol,
+      stringNumbers: protocol === 3,
+      enableAutoPipelining: protocol === 3,
+      maxRetriesPerRequest: null,
+    };
     const client =
       nodes.length > 1
-        ? new Cluster(addresses, { keyPrefix, redisOptions: options })
+        ? new Cluster(addresses, { keyPrefix, enableAutoPipelining: protocol === 3, redisOptions: options })
         : new Redis({ ...addresses[0], keyPrefix, ...options });
     await client.on("error", ignore).ping();
     return { client, close: () => client.disconnect() };

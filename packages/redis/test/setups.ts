@@ -11,7 +11,7 @@ export async function clientFor(target) {
   return client;
 }
 
-/** Runs `body` for both clients and both protocols, on one server and on a cluster. The RESP3 clients have a keyPrefix. */
+/** Runs `body` for both clients and both protocols, on one server and on a cluster. The RESP3 clients have a keyPrefix and other unusual options. */
 export function describeEverywhere(name, body, settings = []) {
   describeLive(name, () => {
     describe.each(["one server", "a cluster"])("on %s", (topology) => {
