@@ -2,7 +2,7 @@ import { accessSync, constants } from "node:fs";
 import { explainSystemError, nameOf, readLines } from "@pds/input";
 import { UsageError } from "./errors";
 import { accessLogReader, isAccessLogLine } from "./formats/access-log";
-import { detectDialect } from "./formats/dialect";
+import { detectDialect, FEWEST_SAMPLE_LINES } from "./formats/dialect";
 import { jsonLinesReader } from "./formats/json-lines";
 import type { Row, RowReader, Wanted } from "./formats/reader";
 import { TableReader } from "./formats/table";
@@ -24,8 +24,6 @@ export interface RowBatch {
 }
 
 const SAMPLE_LINES = 200;
-/** Enough to see past a few title rows; a live pipe waits for no more than this. */
-const FEWEST_SAMPLE_LINES = 40;
 /** Rows die young if they come in small batches, which keeps the heap small. */
 const BATCH_BYTES = 2 ** 16;
 

@@ -62,6 +62,15 @@ describe("a table as people save it", () => {
     expect(pds(["count", "--column", "1", "--no-header"], "x\ny\n")).toEqual(printed("2\n"));
   });
 
+  test.each([",", ";", "|"])("a single column's values may hold %j", (mark) => {
+    expect(pds(["count", "--column", "url"], `url\n/a${mark}1\n/a${mark}2\n/a${mark}3\n`)).toEqual(printed("3\n"));
+  });
+
+  test("a spreadsheet's tabs may have quoted newlines", () => {
+    expect(pds(["count", "--column", "id"], 'note\tid\n"a\nb"\t1\n"c\n\td"\t2\n')).toEqual(printed("2\n"));
+    expect(pds(["count", "--column", "note"], `id\tnote\n1\t"${"line\n".repeat(20)}"\n`)).toEqual(printed("1\n"));
+  });
+
   test("quoted fields may span reads", () => {
     const rows = numbered("user", 100_000).map(
       (user, i) => `"${"line\n".repeat(i === 5 ? 300_000 : i % 3)}",${user}\n`,

@@ -1,13 +1,9 @@
 // Works out from a file's first lines how its table is written, and where in it the table starts.
-import type { Options } from "csv-parse";
-import { parse } from "csv-parse/sync";
 import { type ByteText, decode } from "../text";
+import { isUnclosedQuote, parseText, type Style } from "./csv";
 import { looseName, type Wanted } from "./reader";
 
-export interface Dialect {
-  delimiter: string;
-  /** False for tab-separated text in which a quote is an ordinary character. */
-  isQuoted: boolean;
+export interface Dialect extends Style {
   /** The lines above the table: titles, notes and `sep=`. */
   skippedLines: number;
   hasHeader: boolean;
@@ -24,36 +20,10 @@ interface SampleRow {
 const DELIMITERS = [",", "\t", ";", "|"];
 const MOST_TITLE_LINES = 30;
 
-export function parserOptions(
-  { delimiter, isQuoted }: Pick<Dialect, "delimiter" | "isQuoted">,
-  isStrict = false,
-): Options {
-  return {
-    delimiter,
-    encoding: "latin1",
-    record_delimiter: ["\r\n", "\n"],
-    quote: isQuoted ? '"' : false,
-    relax_quotes: !isStrict,
-    relax_column_count: true,
-  };
-}
+/** Enough to see past a few title rows; a live pipe waits for no more than this. */
+export const FEWEST_SAMPLE_LINES = 40;
 
-/**
- * Spaces around a quoted field would make its quotes plain text. The parser's own trimming is no use here:
- * it also strips A0, which ends many UTF-8 characters.
- */
-export function tightened(text: ByteText, delimiter: string): ByteText {
-  if (!text.includes(' "') && !text.includes('" ')) return text;
-  const edge = `\\x${delimiter.charCodeAt(0).toString(16).padStart(2, "0")}`;
-  return text.replace(new RegExp(`(?<=^|[\\n${edge}]) *("[^"]*(?:""[^"]*)*") *(?=[\\r\\n${edge}])`, "g"), "$1");
-}
-
-function sampleRows(
-  lines: readonly ByteText[],
-  first: number,
-  style: Pick<Dialect, "delimiter" | "isQuoted">,
-  isStrict = false,
-): SampleRow[] {
+function sampleRows(lines: readonly ByteText[], first: number, style: Style): SampleRow[] {
   const rows: SampleRow[] = [];
   let line = first;
   const keep = (cells: string[]): null => {
@@ -65,11 +35,9 @@ function sampleRows(
     return null;
   };
   try {
-    const text = tightened(`${lines.slice(first).join("\n")}\n`, style.delimiter);
-    parse(Buffer.from(text, "latin1"), { ...parserOptions(style, isStrict), on_record: keep });
+    parseText(`${lines.slice(first).join("\n")}\n`, style, { on_record: keep });
   } catch (error) {
-    // The sample may end inside a quoted field.
-    if (isStrict && (error as { code?: string }).code !== "CSV_QUOTE_NOT_CLOSED") return [];
+    if (!isUnclosedQuote(error)) throw error;
   }
   return rows;
 }
@@ -118,8 +86,13 @@ function findStart(
 /** Spreadsheets quote tab-separated fields and programs mostly do not. Quotes count if they make sense all through the sample. */
 function usesQuotes(lines: readonly ByteText[], first: number, delimiter: string): boolean {
   if (delimiter !== "\t") return true;
-  const last = sampleRows(lines, first, { delimiter, isQuoted: true }, true).at(-1);
-  return last !== undefined && lines.length - last.line < lines.length / 2 + 2;
+  try {
+    parseText(`${lines.slice(first).join("\n")}\n`, { delimiter, isQuoted: true }, { relax_quotes: false });
+    return true;
+  } catch (error) {
+    // A sample that is not the whole file may end inside a quoted field.
+    return isUnclosedQuote(error) && lines.length >= FEWEST_SAMPLE_LINES;
+  }
 }
 
 function tryDelimiter(
@@ -134,13 +107,16 @@ function tryDelimiter(
   const { start, isNamed } = findStart(rows, width, names);
   // Finding the names counts most. Then rows of one width that start at the top, and last the width itself.
   const regularity = share + (start === rows[0] ? 0.5 : 0) + Math.min(width, 50) / 1000;
+  const widest = Math.max(0, ...rows.map(({ cells }) => cells.length));
+  // Under a header of one name, the right delimiter is one that splits no row.
+  const fit = isNamed && start?.cells.length === 1 ? 0.1 / widest : width > 1 ? regularity : 0;
   return {
     delimiter,
     isQuoted,
     skippedLines: start?.line ?? first,
     hasHeader: names.length > 0 || (start !== undefined && !looksLikeData(rows.slice(rows.indexOf(start)))),
-    width: Math.max(0, ...rows.map(({ cells }) => cells.length)),
-    score: (isNamed ? 4 : 0) + (width > 1 ? regularity : 0),
+    width: widest,
+    score: (isNamed ? 4 : 0) + fit,
   };
 }
 

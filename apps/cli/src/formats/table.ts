@@ -1,8 +1,8 @@
 import { MAX_LINE_BYTES } from "@pds/input";
-import { parse } from "csv-parse/sync";
 import { errorAt } from "../errors";
 import { type ByteText, decode } from "../text";
-import { type Dialect, parserOptions, tightened } from "./dialect";
+import { isUnclosedQuote, parseText } from "./csv";
+import type { Dialect } from "./dialect";
 import { findColumn, type Row, type RowReader, type Wanted } from "./reader";
 
 const UNCLOSED_QUOTE = "a quoted field starts in this row and is not closed properly";
@@ -75,27 +75,20 @@ export class TableReader implements RowReader {
     if (this.unfinished) throw errorAt(this.path, this.line + 1, UNCLOSED_QUOTE);
   }
 
-  private parse(text: ByteText, isStrict: boolean, to = -1): ByteText[][] {
-    const { dialect } = this;
-    const bytes = Buffer.from(dialect.isQuoted ? tightened(text, dialect.delimiter) : text, "latin1");
-    return parse(bytes, { ...parserOptions(dialect, isStrict), to });
-  }
-
   /** The records that end within the text. */
   private parseWhole(text: ByteText): ByteText[][] {
     try {
-      return this.parse(text, false);
+      return parseText(text, this.dialect);
     } catch (error) {
-      const { code, records } = error as { code?: string; records: number };
-      if (code !== "CSV_QUOTE_NOT_CLOSED") throw error;
-      return records > 0 ? this.parse(text, false, records) : [];
+      if (!isUnclosedQuote(error)) throw error;
+      return error.records > 0 ? parseText(text, this.dialect, { to: error.records }) : [];
     }
   }
 
   /** Stray quotes are let pass within a line. One that swallows the following rows is not. */
   private checkQuotes(raw: ByteText): void {
     try {
-      this.parse(raw, true);
+      parseText(raw, this.dialect, { relax_quotes: false });
     } catch {
       throw errorAt(this.path, this.line + 1, UNCLOSED_QUOTE);
     }
