@@ -1,3 +1,3 @@
 export { explainSystemError, InputError, nameOf } from "./errors";
-export { MAX_LINE_BYTES, readLines } from "./lines";
+export { countLineFeeds, MAX_LINE_BYTES, readLines } from "./lines";
 export { formatBytes } from "./sizes";

@@ -5,9 +5,9 @@ import { explainSystemError, InputError, nameOf } from "./errors";
 
 export const MAX_LINE_BYTES = 64 * 2 ** 20;
 
-function countLineFeeds(bytes: Buffer): number {
+export function countLineFeeds(text: Buffer | string): number {
   let count = 0;
-  for (let at = bytes.indexOf(10); at >= 0; at = bytes.indexOf(10, at + 1)) count++;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
   return count;
 }
 

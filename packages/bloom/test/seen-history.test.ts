@@ -36,7 +36,7 @@ describe.each([5, 150, 1000, 20_000])("a user who sees %i articles a month", (mo
   ])("%s for 90 days", async (_, gap) => {
     const { history, clock } = setUp();
     const random = seeded(monthly);
-    const [sessions, forgotten] = [[], []];
+    const sessions = [];
     const fresh = numbered("fresh", 2000);
     let seen = 0;
     for (let day = 1; day <= 90; day++) {
@@ -58,7 +58,7 @@ describe.each([5, 150, 1000, 20_000])("a user who sees %i articles a month", (mo
       expect(fresh.length - (await history.unseen("user", fresh)).length).toBeLessThanOrEqual(
         mostHits(fresh.length, 0.01),
       );
-      forgotten.splice(0, Infinity, ...aged((days) => days >= 37.5));
+      const forgotten = aged((days) => days >= 37.5);
       expect(forgotten.length - (await history.unseen("user", forgotten)).length).toBeLessThanOrEqual(
         mostHits(forgotten.length, 0.01),
       );

@@ -1,7 +1,6 @@
 import {
   type Clock,
   checkClock,
-  checkCollection,
   checkFunction,
   checkNumber,
   checkOptions,
@@ -12,7 +11,7 @@ import {
 import type { Hasher, Item } from "@pds/hash";
 import { resolveHasher } from "@pds/hash/internal";
 import { memoryStore, type Store } from "@pds/storage";
-import { checkStore, normalizeKey } from "@pds/storage/internal";
+import { checkStore, normalizeKey, oneOrMoreKeys } from "@pds/storage/internal";
 import { HyperLogLog } from "./hyperloglog";
 import { type Per, type Period, Periods } from "./periods";
 import { type DateRange, instantOf, periodsIn } from "./range";
@@ -65,8 +64,9 @@ const OPTIONS = [
   "hasher",
   "now",
 ];
+// Plain literals: a bundler keeps a computed constant even for users who import only HyperLogLog.
 const BATCH = 1000;
-/** Larger flushes are no faster for each visit. */
+/** 64 MiB. Larger flushes are no faster for each visit. */
 const AMPLE_BUFFER_BYTES = 67_108_864;
 const LONGEST_TIMEOUT = 0x7fffffff;
 
@@ -252,8 +252,7 @@ export class UniqueCounter {
     keys: string | Iterable<string>,
     periods: readonly Period[],
   ): AsyncIterable<[Period, Registers]> {
-    if (typeof keys !== "string") checkCollection("keys", keys);
-    const pages = Array.from(typeof keys === "string" ? [keys] : keys, (key) => normalizeKey(key));
+    const pages = oneOrMoreKeys(keys);
     if (pages.length === 0)
       yield* periods.map((period): [Period, Registers] => [period, new Registers(DEFAULT_PRECISION)]);
     const total = pages.length * periods.length;

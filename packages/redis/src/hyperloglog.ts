@@ -1,8 +1,7 @@
-import { checkCollection } from "@pds/checks";
 import { murmur64a } from "@pds/hash";
 import { HyperLogLog } from "@pds/hyperloglog";
 import { decodeHyperLogLog, encodeHyperLogLog, type SketchLike } from "@pds/redis-compat-encoding";
-import { decodeStored, normalizeKey } from "@pds/storage/internal";
+import { decodeStored, normalizeKey, oneOrMoreKeys } from "@pds/storage/internal";
 import { Connection, inBatches, type RedisClient } from "./connection";
 import { APPLY_EXPIRY, type Expiry, expiryArgument } from "./expiry";
 import { itemsRaising } from "./preimage";
@@ -68,10 +67,8 @@ export async function mergeEntries(
 /** The union of HyperLogLog keys, across cluster slots. A missing key is empty. */
 export async function readHyperLogLog(client: RedisClient, keys: string | Iterable<string>): Promise<HyperLogLog> {
   const connection = new Connection(client);
-  if (typeof keys !== "string") checkCollection("keys", keys);
-  const names = Array.from(typeof keys === "string" ? [keys] : keys, (key) => normalizeKey(key));
   const union = new HyperLogLog();
-  await inBatches(names, async (key) => {
+  await inBatches(oneOrMoreKeys(keys), async (key) => {
     const registers = await readRegisters(connection, key);
     if (registers) union.merge(HyperLogLog.fromRegisters(registers));
   });

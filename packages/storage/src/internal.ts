@@ -9,6 +9,7 @@ export {
   decodeStored,
   normalizeKey,
   normalizeKeys,
+  oneOrMoreKeys,
   type SketchStore,
   settle,
   ttlOf,

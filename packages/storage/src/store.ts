@@ -1,4 +1,4 @@
-import { checkFunction, checkNumber, checkString, describe, isBytes } from "@pds/checks";
+import { checkCollection, checkFunction, checkNumber, checkString, describe, isBytes } from "@pds/checks";
 
 /** One atomic read, change and write of a key. */
 export interface Change {
@@ -56,6 +56,13 @@ export function checkList<T>(name: string, list: readonly T[]): readonly T[] {
 
 export function normalizeKeys(keys: readonly string[]): string[] {
   return checkList("keys", keys).map((key) => normalizeKey(key));
+}
+
+/** For the arguments that take one key or a collection of them. */
+export function oneOrMoreKeys(keys: string | Iterable<string>): string[] {
+  if (typeof keys === "string") return [normalizeKey(keys)];
+  checkCollection("keys", keys);
+  return Array.from(keys, (key) => normalizeKey(key));
 }
 
 /** Whole milliseconds, or Infinity. */

@@ -1,4 +1,4 @@
-import { MAX_LINE_BYTES } from "@pds/input";
+import { countLineFeeds, MAX_LINE_BYTES } from "@pds/input";
 import { errorAt } from "../errors";
 import { type ByteText, decode } from "../text";
 import { isUnclosedQuote, parseText } from "./csv";
@@ -7,13 +7,7 @@ import { findColumn, type Row, type RowReader, type Wanted } from "./reader";
 
 const UNCLOSED_QUOTE = "a quoted field starts in this row and is not closed properly";
 
-function countLines(text: ByteText): number {
-  let count = 0;
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
-  return count;
-}
-
-function trimmed(cell: ByteText = ""): ByteText {
+function trimmed(cell: ByteText): ByteText {
   let [start, end] = [0, cell.length];
   while (cell[start] === " ") start++;
   while (end > start && cell[end - 1] === " ") end--;
@@ -49,18 +43,15 @@ export class TableReader implements RowReader {
   read(chunk: ByteText): Row[] {
     const text = this.unfinished + chunk;
     let start = afterLines(text, 0, this.dialect.skippedLines - this.line);
-    this.line += countLines(text.slice(0, start));
+    this.line += countLineFeeds(text.slice(0, start));
     const rows: Row[] = [];
     // Without a quote an open field cannot end, and parsing it again for each chunk would take quadratic time.
     const records = this.unfinished && !chunk.includes('"') ? [] : this.parseWhole(text.slice(start));
     for (const cells of records) {
-      const lines = cells.reduce((sum, cell) => sum + countLines(cell), 1);
+      const lines = cells.reduce((sum, cell) => sum + countLineFeeds(cell), 1);
       const raw = text.slice(start, afterLines(text, start, lines));
       if (lines > 1) this.checkQuotes(raw);
-      const values = this.valuesOf(
-        cells.map((cell) => trimmed(cell)),
-        raw,
-      );
+      const values = this.valuesOf(cells.map(trimmed), raw);
       if (values) rows.push({ values, raw, line: this.line + 1 });
       start += raw.length;
       this.line += lines;
