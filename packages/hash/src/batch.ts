@@ -9,8 +9,20 @@ export const TEXTS_PER_BATCH = 512;
 /** Fewer integers than this among other items are joined with them as text, which saves calls. */
 const SHORTEST_INTEGER_RUN = 8;
 
-/** Copies the run of integers from `start` to the kernel, as far as it holds them, and returns how many that is. */
-function loadIntegers({ numbers }: Engine, items: readonly unknown[], start: number): number {
+/**
+ * Where a run waits until all its items have been read. Reading an element may run a getter that hashes a batch of its
+ * own, which would overwrite a run in the kernel.
+ */
+interface Run {
+  readonly numbers: Float64Array;
+  readonly lengths: Int32Array;
+}
+
+/** Kept between batches. A batch within another finds none, and makes its own. */
+let idleRun: Run | undefined;
+
+/** Copies the integers from `start` on, as many as the kernel holds, and returns how many that is. */
+function readIntegers({ numbers }: Run, items: readonly unknown[], start: number): number {
   const most = Math.min(BATCH_SIZE, items.length - start);
   let count = 0;
   for (; count < most; count++) {
@@ -33,11 +45,15 @@ export function hashArray(
   sink: HashSink,
   firstPosition = 0,
 ): void {
+  const run = idleRun ?? { numbers: new Float64Array(BATCH_SIZE), lengths: new Int32Array(TEXTS_PER_BATCH) };
+  idleRun = undefined;
   const { spans, hashes } = engine;
+  const { lengths } = run;
   let next = 0;
   while (next < items.length) {
-    const integers = loadIntegers(engine, items, next);
+    const integers = readIntegers(run, items, next);
     if (integers >= SHORTEST_INTEGER_RUN) {
+      engine.numbers.set(run.numbers.subarray(0, integers));
       sink(hashes, engine.kernel.integers(integers, seedLow, seedHigh));
       next += integers;
       continue;
@@ -51,9 +67,10 @@ export function hashArray(
       const text = typeof item === "string" ? item : decimalText(item);
       if (text === undefined || joined.length + text.length > MAX_TEXT_LENGTH) break;
       joined += text;
-      spans[count++] = text.length;
+      lengths[count++] = text.length;
     }
     if (count > 0) {
+      for (let i = 0; i < count; i++) spans[i] = lengths[i];
       engine.hashJoined(joined, count, seedLow, seedHigh);
       sink(hashes, count);
     } else {
@@ -62,6 +79,7 @@ export function hashArray(
       next++;
     }
   }
+  idleRun = run;
 }
 
 /** A typed array of numbers. One of bytes is an item, and is refused as a collection before this. */

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { bundler } from "@pds/testing/bundle";
 import { seeded } from "@pds/testing/random";
-import { recorded } from "@pds/testing/vectors";
+import { numbered, recorded } from "@pds/testing/vectors";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { murmur64a, xxhash64 } from "../src";
@@ -124,6 +124,28 @@ describe.each([...hashers, ...murmur3Hashers(50n), ["xxhash64", await xxhash64(5
         }
       }
       expect(collect(hasher, "hashMany", items())).toEqual(Array.from(items(), (item) => hasher.hash(item)));
+    });
+
+    test("an array's getters may hash batches of their own", () => {
+      const inner = [Array(30).fill("another length"), Array.from({ length: 30 }, (_, i) => 7e9 + i)];
+      for (const items of [numbered("item", 400), Array.from({ length: 400 }, (_, i) => i)]) {
+        const get = (target, key) => {
+          for (const batch of inner) collect(hasher, "hashMany", batch);
+          return target[key];
+        };
+        expect(collect(hasher, "hashMany", new Proxy(items, { get }))).toEqual(items.map((item) => hasher.hash(item)));
+      }
+    });
+
+    test("text of three bytes a character is hashed whole, at every length near the kernel's memory", () => {
+      for (const length of [0, 1, 2, INPUT_SIZE / 6].map((extra) => INPUT_SIZE / 3 + extra)) {
+        const text = "用".repeat(length);
+        const parts = [text.slice(0, length >> 1), text.slice(length >> 1), text];
+        const expected = parts.map((part) => hasher.hash(Buffer.from(part)));
+        expect([hasher.hash(text), collect(hasher, "hashMany", parts)]).toEqual([expected[2], expected]);
+      }
+      const longest = "用".repeat(INPUT_SIZE / 2);
+      expect(hasher.hash(`${longest.slice(1)}户`)).not.toBe(hasher.hash(longest));
     });
 
     test("a bad item is named, and those before it are delivered", () => {
