@@ -76,12 +76,11 @@ export class Histogram {
     return this.answerOf(key as number);
   }
 
-  /** How many values are in the bins that answer with `value` or less. */
+  /** How many values are in the bin of `value`, or in a lower one. */
   countUpTo(value: number): number {
     if (value < this.min) return 0;
     if (value >= this.max) return this.count;
-    const ownKey = this.scale.keyOf(value);
-    const lastKey = this.answerOf(ownKey) <= value ? ownKey : ownKey - 1;
+    const lastKey = this.scale.keyOf(value);
     let seen = 0;
     this.bins.find((key, count) => {
       if (key <= lastKey) seen += count;

@@ -32,6 +32,15 @@ function notFinite(name: string, value: unknown): Error {
   return refusal(name, "a finite number", value, ["number"]);
 }
 
+/** The fewest of `count` values that make up the share `q` of them, and at least one. */
+function nearestRank(q: number, count: number): number {
+  // The product may round past a whole number, as 0.07 x 100 does. The quotient rounds as the written q did.
+  let rank = Math.ceil(q * count);
+  if ((rank - 1) / count >= q) rank--;
+  else if (rank / count < q) rank++;
+  return Math.max(1, rank);
+}
+
 /**
  * Percentiles of any finite numbers, each within `relativeError` of the true one.
  *
@@ -113,15 +122,18 @@ export class QuantileSketch {
   }
 
   /**
-   * A number within `relativeError` of `sorted[Math.floor(q * (count - 1))]`, for `q` from 0 to 1. Undefined if the
-   * sketch is empty.
+   * A number within `relativeError` of the smallest value that the share `q` of the values are at or below, as SQL's
+   * `percentile_disc`. Undefined if the sketch is empty.
    */
   quantile(q: number): number | undefined {
     checkProbability("q", q, "between 0 and 1", (share) => share >= 0 && share <= 1);
-    return this.count === 0 ? undefined : this.settled().valueAt(Math.floor(q * (this.count - 1)));
+    return this.count === 0 ? undefined : this.settled().valueAt(nearestRank(q, this.count) - 1);
   }
 
-  /** The share of the values that are at or below some number within `relativeError` of `value`. 0 if there are none. */
+  /**
+   * The share of the values that are at or below `value`, or 0 if there are none. It may also count those up to twice
+   * `relativeError` above it.
+   */
   rank(value: number): number {
     checkNumber("value", value, "a number", (given) => !Number.isNaN(given));
     return this.count === 0 ? 0 : this.settled().countUpTo(value) / this.count;

@@ -2,7 +2,7 @@ import { seeded } from "@pds/testing/random";
 import { describe, expect, test } from "vitest";
 import { QuantileSketch } from "../src";
 import { Scale } from "../src/scale";
-import { errorOf, mergedOf, STREAMS, sketchOf, streamOf } from "./streams";
+import { errorOf, mergedOf, permilleOf, STREAMS, sketchOf, streamOf } from "./streams";
 
 const ERRORS = [0.0001, 0.001, 0.01, 0.05, 0.2, 1 / 3, Math.SQRT2 - 1, 0.5];
 
@@ -19,29 +19,27 @@ describe.each(STREAMS)("on %s", (name) => {
     const [single, merged] = [sketchOf(values, allowed), mergedOf(values, allowed)];
     expect(merged.toJSON()).toBe(single.toJSON());
     for (const sketch of [single, merged]) {
-      const errors = Array.from({ length: 201 }, (_, step) => {
-        const q = step / 200;
-        return errorOf(sketch.quantile(q), sorted[Math.floor(q * (sorted.length - 1))]);
-      });
+      const errors = Array.from({ length: 201 }, (_, step) =>
+        errorOf(sketch.quantile(step / 200), permilleOf(sorted, 5 * step)),
+      );
       expect(Math.max(...errors)).toBeLessThanOrEqual(allowed);
     }
   });
 
-  test.each([0.01, 0.3])("a rank is that of a value within %d", (allowed) => {
+  test.each([0.01, 0.3])("a rank counts all up to its value, and none two steps of %d above", (allowed) => {
     const sketch = mergedOf(values, allowed);
     const probes = values.slice(0, 100).flatMap((value) => [value, value * (1 - allowed / 2), -value]);
     const broken = probes.filter((value) => {
-      const [low, high] = [value * (1 - allowed), value * (1 + allowed)].sort((a, b) => a - b);
+      const high = value * (1 + allowed) ** (value > 0 ? 2 : -2);
       const seen = Math.round(sketch.rank(value) * values.length);
-      // Among subnormals the product is rounded, perhaps up to a value that it should have left out.
-      return seen < countUpTo(sorted, low - Number.MIN_VALUE) || seen > countUpTo(sorted, high);
+      return seen < countUpTo(sorted, value) || seen > countUpTo(sorted, high);
     });
     expect(broken).toEqual([]);
   });
 
   test("the rank of a quantile takes that quantile in", () => {
     const sketch = sketchOf(values);
-    for (let q = 0.01; q < 1; q += 0.02) expect(sketch.rank(sketch.quantile(q))).toBeGreaterThan(q - 1 / values.length);
+    for (let q = 0.01; q < 1; q += 0.02) expect(sketch.rank(sketch.quantile(q))).toBeGreaterThanOrEqual(q);
   });
 });
 

@@ -3,7 +3,7 @@ import { seeded } from "@pds/testing/random";
 import { describe, expect, test, vi } from "vitest";
 import { QuantileSketch } from "../src";
 import { Scale } from "../src/scale";
-import { STREAMS, sketchOf, streamOf } from "./streams";
+import { errorOf, permilleOf, STREAMS, sketchOf, streamOf } from "./streams";
 
 const summaryOf = ({ count, min, max, sum, mean }) => [count, min, max, sum, mean];
 
@@ -15,6 +15,33 @@ test("an empty sketch has no quantiles", () => {
     expect([sketch.quantile(0.5), sketch.rank(1), sketch.byteLength]).toEqual([undefined, 0, 0]);
     sketch.add(3);
     expect(summaryOf(sketch)).toEqual([1, 3, 3, 3, 3]);
+  }
+});
+
+test.each([0, 1, 127, 128, 129, 300, 384])("a sketch that is cleared after %d values is as new", (count) => {
+  const cleared = sketchOf(streamOf("latencies", count));
+  cleared.clear();
+  const values = streamOf("sizes", 400);
+  for (const [i, value] of values.entries()) {
+    cleared.add(value);
+    if (i === 1 || i === 399) expect(cleared.toJSON()).toBe(sketchOf(values.slice(0, i + 1)).toJSON());
+  }
+});
+
+test("a quantile is the nearest rank, so a quiet minute's slow request shows", () => {
+  expect([0.5, 0.51, 0.99].map((q) => sketchOf([12, 900]).quantile(q))).toEqual([12, 900, 900]);
+  for (const count of [1, 3, 10, 100, 200, 1000]) {
+    const sorted = Array.from({ length: count }, (_, i) => 1.5 ** i);
+    const sketch = sketchOf(sorted);
+    for (let i = 0; i <= 1000; i++) {
+      expect(errorOf(sketch.quantile(i / 1000), permilleOf(sorted, i))).toBeLessThanOrEqual(0.01);
+    }
+  }
+});
+
+test("a rank counts the values that equal it", () => {
+  for (let value = -300; value <= 300; value++) {
+    expect(sketchOf([-1000, ...Array(98).fill(value), 1000]).rank(value)).toBe(0.99);
   }
 });
 
@@ -51,7 +78,7 @@ test("bins on both sides of zero stay in order", () => {
   const values = Array.from({ length: 3000 }, () => (random.below(41) - 20) * Number.MIN_VALUE);
   const sorted = Float64Array.from(values).sort();
   const sketch = sketchOf(values);
-  for (let q = 0; q < 1; q += 0.01) expect(sketch.quantile(q)).toBe(sorted[Math.floor(q * 2999)]);
+  for (let i = 0; i <= 1000; i += 10) expect(sketch.quantile(i / 1000)).toBe(permilleOf(sorted, i));
   expect(QuantileSketch.fromBytes(sketch.toBytes()).equals(sketchOf(values.toReversed()))).toBe(true);
 });
 

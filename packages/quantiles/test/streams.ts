@@ -42,3 +42,8 @@ export function mergedOf(values, relativeError = 0.01) {
 export function errorOf(answer, truth) {
   return answer === truth ? 0 : Math.abs((answer - truth) / truth);
 }
+
+/** The nearest rank of so many thousandths, in whole numbers. */
+export function permilleOf(sorted, thousandths) {
+  return sorted[Math.max(0, Math.ceil((thousandths * sorted.length) / 1000) - 1)];
+}

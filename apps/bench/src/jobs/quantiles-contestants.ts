@@ -51,7 +51,10 @@ export const SORTED_ARRAY: Contestant = {
   name: "a sorted Float64Array",
   summarize(values) {
     const sorted = new Float64Array(values).sort();
-    return { quantile: (q) => sorted[Math.floor(q * (sorted.length - 1))], savedBytes: () => sorted.byteLength };
+    return {
+      quantile: (q) => sorted[Math.max(0, Math.ceil(q * sorted.length) - 1)],
+      savedBytes: () => sorted.byteLength,
+    };
   },
   merge: (parts) => SORTED_ARRAY.summarize(parts.flat()),
 };
