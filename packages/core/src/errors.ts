@@ -28,6 +28,11 @@ export function hasCode(error: unknown, code: ErrorCode): boolean {
   return (error as PdsError | undefined)?.code === code;
 }
 
+/** True for an error that pds has explained already. */
+export function isCoded(error: unknown): boolean {
+  return `${(error as PdsError | undefined)?.code}`.startsWith("PDS_");
+}
+
 /** Some errors have no message: a refusal by several addresses has only a code, and node-redis's timeout only a class. */
 export function messageOf(error: unknown): string {
   if (typeof error !== "object" || error === null) return String(error);

@@ -3,7 +3,7 @@ export { asyncBatchesOf, batchesOf } from "./batches";
 export { allocateBytes, type Bytes, copyBytes, equalBytes, isBytes, viewOf } from "./bytes";
 export { checkBytes, checkLines, checkStoredBytes } from "./checks/bytes";
 export { type Clock, checkClock, checkTime, instantOf } from "./checks/clock";
-export { type Duration, parseDuration } from "./checks/duration";
+export { type Duration, formatDuration, parseDuration } from "./checks/duration";
 export { normalizeKey, normalizeKeys, oneOrMoreKeys } from "./checks/keys";
 export {
   checkArray,
@@ -25,6 +25,7 @@ export {
   type ErrorCode,
   hasCode,
   incompatible,
+  isCoded,
   messageOf,
   type PdsError,
   pdsError,
@@ -35,10 +36,12 @@ export { ALGORITHMS, checkSameHasher, describeHasher, type HashIdentity, sameHas
 export { Pacer } from "./pacer";
 export { findImpossibleRank, MAX_REDIS_RANK, REDIS_PRECISION, REDIS_REGISTERS, redisRegistersOf } from "./redis-sketch";
 export { entriesOf, entryOf, indexOfEntry, type RegisterEntry, rankOfEntry } from "./register-entry";
+export { carryingHasher, hasherOfRegisters } from "./register-hasher";
 export { fromBase64, toBase64 } from "./saved/base64";
 export { looksLike, type Payload, readEnvelope, seal, unseal } from "./saved/envelope";
 export { type FieldReader, float64, uint64, varint } from "./saved/fields";
 export { sum } from "./sum";
+export { Turns } from "./turns";
 export { fromUtf8, toUtf8 } from "./utf8";
 export { LONGEST_TIMER, pause, within } from "./waiting";
 export { instantiate } from "./web-assembly";

@@ -1,7 +1,6 @@
 import { xxhash64 } from "@pds/hash";
 import { HyperLogLog } from "@pds/hyperloglog";
 import { seeded } from "@pds/testing/random";
-import { numbered } from "@pds/testing/vectors";
 import { expect, test } from "vitest";
 
 /** Holds trials of one true count to the theory, within four standard errors of each statistic. */
@@ -89,32 +88,3 @@ test.each([0.5, 0.8, 0.99])("bounds(%d) hold the truth that often, and no more o
   }
   expect(Math.abs(covered / trials - confidence)).toBeLessThan(4 * Math.sqrt((confidence * (1 - confidence)) / trials));
 });
-
-test("an overlap's bounds widen with its confidence as the normal quantiles do", () => {
-  const [a, b] = [new HyperLogLog(), new HyperLogLog()];
-  a.addAll(numbered("user", 100_000));
-  b.addAll(numbered("user", 100_000, 50_000));
-  const [narrow, wide] = [0.6827, 0.9973].map((confidence) => HyperLogLog.overlap(a, b, confidence));
-  expect((wide.upper - wide.lower) / (narrow.upper - narrow.lower)).toBeCloseTo(3, 1);
-});
-
-test.each([0, 200, 5000, 10_000])(
-  "an overlap of %i in 10,000 is never negative and lies within its bounds",
-  (shared) => {
-    let covered = 0;
-    let total = 0;
-    for (let trial = 0; trial < 100; trial++) {
-      const [a, b] = [new HyperLogLog({ precision: 10 }), new HyperLogLog({ precision: 12 })];
-      const ids = new Uint32Array(20_000 - shared).map((_, i) => 20_000 * trial + i);
-      a.addAll(ids.subarray(0, 10_000));
-      b.addAll(ids.subarray(-10_000));
-      const { estimate, lower, upper } = HyperLogLog.overlap(a, b);
-      expect(0 <= lower && lower <= estimate && estimate <= upper).toBe(true);
-      covered += lower <= shared && shared <= upper;
-      total += estimate;
-    }
-    expect(covered).toBeGreaterThanOrEqual(95);
-    // One standard error of the union: clamping at zero biases the smallest overlaps by less than that.
-    expect(Math.abs(total / 100 - shared)).toBeLessThan(0.0325 * (20_000 - shared));
-  },
-);

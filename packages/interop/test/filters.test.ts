@@ -25,11 +25,11 @@ const spark = recorded("spark-bloom").map((recording) => ({
   ...recording,
   headerSize: recording.version === 1 ? 12 : 16,
   open: (bytes) => SparkBloomFilter.fromBytes(bytes),
-  create: () =>
+  create: (version = recording.version) =>
     new SparkBloomFilter({
       capacity: recording.expectedNumItems,
       errorRate: recording.fpp,
-      version: recording.version,
+      version,
       seed: recording.seed,
     }),
 }));
@@ -61,7 +61,8 @@ describe.each(all.filter(({ bytes }) => bytes))("$source: $name", (recording) =>
 
 // Memory that is never touched costs nothing, so these look only at the recorded bits, and do not copy the rest.
 test.each(all.filter(({ setBits }) => setBits))("$source: $name sets the recorded bits", (recording) => {
-  const filter = recording.create();
+  // Spark's version 1 is not made at this size, but one that Spark made is opened.
+  const filter = recording.version === 1 ? Object.assign(recording.create(2), { version: 1 }) : recording.create();
   if (recording.strategy === 0) filter.strategy = 0;
   filter.addAll(javaItems(recording.items));
   const { bytes, hashes } = filter.bits;
@@ -233,4 +234,12 @@ test("the funnel is required", () => {
   expect(() => GuavaBloomFilter.fromBytes(bytes)).toThrow(/funnel/);
   expect(() => GuavaBloomFilter.fromBytes(bytes, {})).toThrow(/Guava does not store it/);
   expect(() => GuavaBloomFilter.fromBytes(bytes, { funnel: "toString" })).toThrow(RangeError);
+});
+
+test("a Spark filter of version 1 is not made larger than its probes reach", () => {
+  const capacity = 224_044_922;
+  expect(() => new SparkBloomFilter({ capacity, errorRate: 0.01 })).toThrow(/version: 2/);
+  for (const options of [{ capacity, version: 2 }, { capacity: capacity - 1 }]) {
+    expect(new SparkBloomFilter({ errorRate: 0.01, ...options }).add("a")).toBe(true);
+  }
 });

@@ -95,3 +95,15 @@ test("what the server would refuse is refused", () => {
     );
   }
 });
+
+test("registers carry their hasher, so a returning visitor counts once", () => {
+  const visitors = numbered("user", 5000);
+  const sketch = sketchOf(visitors);
+  const decoded = decodePostgresHll(encodePostgresHll(sketch));
+  for (const registers of [decoded, sketch.registers()]) {
+    const opened = HyperLogLog.fromRegisters(registers);
+    expect([opened.addAll(visitors), opened.count()]).toEqual([false, sketch.count()]);
+    expect(() => HyperLogLog.fromRegisters(registers, { hasher: murmur64a() })).toThrow(coded("PDS_INCOMPATIBLE"));
+  }
+  expect(HyperLogLog.fromRegisters(decoded, { hasher: murmur3(123n) }).hasher.seed).toBe(123n);
+});

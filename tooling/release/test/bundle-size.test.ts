@@ -62,7 +62,7 @@ test("murmur3 is bundled only when it is used", async () => {
   const everythingElse = others.map(({ manifest }, i) => `export * as library${i} from "${manifest.name}";`).join("");
   const unused = await bundle(`export { murmur64a, xxhash64 } from "@pds/hash";${everythingElse}`);
   expect(unused.hasMurmur3).toEqual([false, false]);
-  const otherHashes = await bundle('export { SparkBloomFilter, decodePostgresHll } from "@pds/interop";');
+  const otherHashes = await bundle('export { SparkBloomFilter, encodePostgresHll } from "@pds/interop";');
   expect(otherHashes.hasMurmur3).toEqual([false, false]);
   expect((await bundle('export { murmur3 } from "@pds/hash";')).hasMurmur3).toEqual([true, true]);
 });

@@ -23,3 +23,9 @@ export function parseDuration(name: string, value: unknown): number {
   if (milliseconds === Infinity || (milliseconds >= 1 && milliseconds <= LONGEST)) return Math.round(milliseconds);
   throw refusal(name, ACCEPTS, value, ["number", "string"]);
 }
+
+/** Whole milliseconds as the text that `parseDuration` takes, in the largest unit that fits. */
+export function formatDuration(milliseconds: number): string {
+  const [unit, size] = Object.entries(UNIT_MILLISECONDS).findLast(([, size]) => milliseconds % size === 0) ?? ["ms", 1];
+  return `${milliseconds / size}${unit}`;
+}

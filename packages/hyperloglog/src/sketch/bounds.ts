@@ -37,23 +37,3 @@ export function countBounds(registers: Registers, confidence: number): Bounds {
     upper: Math.max(count, Math.ceil(quantile(deviations))),
   };
 }
-
-/**
- * Inclusion-exclusion. The three errors are added as if independent, which overstates them:
- * the union's error follows that of each part and so partly cancels it.
- */
-export function overlapBounds(a: Registers, b: Registers, union: Registers, confidence: number): Overlap {
-  const countA = a.count();
-  const countB = b.count();
-  const countUnion = union.count();
-  const most = Math.min(countBounds(a, confidence).upper, countBounds(b, confidence).upper);
-  const smaller = Math.min(countA, countB);
-  if (countUnion === Infinity) return { estimate: smaller, lower: 0, upper: most };
-  const estimate = Math.max(0, Math.min(smaller, countA + countB - countUnion));
-  const margin = deviationsFor(confidence) * standardErrorOf(union.precision) * Math.hypot(countA, countB, countUnion);
-  return {
-    estimate,
-    lower: Math.max(0, Math.floor(estimate - margin)),
-    upper: Math.min(most, Math.ceil(estimate + margin)),
-  };
-}

@@ -1,5 +1,6 @@
 import {
   type Bytes,
+  carryingHasher,
   checkBytes,
   checkCollection,
   checkInteger,
@@ -8,13 +9,14 @@ import {
   checkSameHasher,
   describe,
   fromBase64,
+  hasherOfRegisters,
   incompatible,
   sameHasher,
   toBase64,
 } from "@pds/core";
 import type { Hasher, Item } from "@pds/hash";
 import { type HashSink, hasherFrom, resolveHasher } from "@pds/hash/internal";
-import { type Bounds, countBounds, type Overlap, overlapBounds } from "./bounds";
+import { type Bounds, countBounds, type Overlap } from "./bounds";
 import { decodeSketch, encodeSketch } from "./codec";
 import { standardErrorOf } from "./estimator";
 import { choosePrecision, type HyperLogLogOptions, type SketchLoadOptions } from "./options";
@@ -137,9 +139,9 @@ export class HyperLogLog {
     return this;
   }
 
-  /** A copy of the registers, one a byte. */
+  /** A copy of the registers, one a byte. It carries the hasher to `fromRegisters`. */
   registers(): Bytes {
-    return this.state.toArray();
+    return carryingHasher(this.state.toArray(), this.hasher);
   }
 
   /** An independent copy. */
@@ -178,10 +180,14 @@ export class HyperLogLog {
     return HyperLogLog.fromBytes(fromBase64(json), options);
   }
 
-  /** A sketch with a copy of these registers, one a byte. Their number gives the precision. */
+  /**
+   * A sketch with a copy of these registers, one a byte. Their number gives the precision. Those that `registers()` or
+   * a decoder returned bring their hasher.
+   */
   static fromRegisters(registers: Uint8Array, options: SketchLoadOptions = {}): HyperLogLog {
-    const hasher = hasherFrom(options);
+    checkOptions(options, ["hasher"]);
     checkBytes("registers", registers);
+    const hasher = resolveHasher(hasherOfRegisters(registers, options.hasher && resolveHasher(options.hasher)));
     const precision = 31 - Math.clz32(registers.length);
     if (registers.length !== 2 ** precision || precision < MIN_PRECISION || precision > MAX_PRECISION) {
       throw new RangeError(`registers must number a power of two from 16 to 262144, got ${registers.length}.`);
@@ -206,15 +212,9 @@ export class HyperLogLog {
     return union ?? new HyperLogLog();
   }
 
-  /**
-   * How many items are in both. The error scales with the union, so a small overlap of large sets has wide bounds.
-   * `intersection` gives the same estimate within narrower ones.
-   */
+  /** `intersection` of two. */
   static overlap(a: HyperLogLog, b: HyperLogLog, confidence = 0.95): Overlap {
-    const union = HyperLogLog.union([a, b]);
-    const first = folded(a, union.precision);
-    const second = folded(b, union.precision);
-    return overlapBounds(first.state, second.state, union.state, confidence);
+    return HyperLogLog.intersection([a, b], confidence);
   }
 
   /** How many items are in every one of two to eight sketches. The bounds widen with each, and with their union. */

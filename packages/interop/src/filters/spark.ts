@@ -24,10 +24,23 @@ export interface SparkBloomFilterOptions {
   capacity: number;
   /** Spark's `fpp`. Default: 0.03. */
   errorRate?: number;
-  /** Spark 3.5 reads only version 1. Spark 4.1 reads both, and writes 2. Default: 1. */
+  /** Spark 3.5 reads only version 1, which has at most 2^31 bits. Spark 4.1 reads both, and writes 2. Default: 1. */
   version?: 1 | 2;
   /** A signed 32-bit integer, for version 2. Default: 0. */
   seed?: number;
+}
+
+/** Version 1's probes are 31 bits wide, so it would leave the rest of a larger filter empty. */
+const MOST_WORDS_IN_VERSION_1 = 2 ** 31 / 64;
+
+function emptyBits(capacity: number, errorRate: number | undefined, version: 1 | 2): Bits {
+  const shape = shapeFor(capacity, errorRate);
+  if (version === 1 && shape.words > MOST_WORDS_IN_VERSION_1) {
+    throw new RangeError(
+      `A capacity of ${capacity} needs over 2^31 bits, where version 1 misses its errorRate. Pass version: 2, which Spark 4.1 reads.`,
+    );
+  }
+  return new Bits(shape);
 }
 
 let halves: Int32Array | undefined;
@@ -79,7 +92,7 @@ export class SparkBloomFilter extends JavaFilter {
     this.version = version;
     this.seed = checkInteger("seed", seed, -(2 ** 31), 2 ** 31 - 1) | 0;
     if (version === 1 && seed !== 0) throw new RangeError(`Version 1 cannot store the seed ${seed}. Pass version: 2.`);
-    this.bits = bits instanceof Bits ? bits : new Bits(shapeFor(checkInteger("capacity", capacity, 1), errorRate));
+    this.bits = bits instanceof Bits ? bits : emptyBits(checkInteger("capacity", capacity, 1), errorRate, version);
   }
 
   /** Adds everything `other` holds, as `mergeInPlace`. Another size, version or seed is `PDS_INCOMPATIBLE`. */

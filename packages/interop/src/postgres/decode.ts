@@ -1,4 +1,5 @@
-import { type Bytes, corrupt, incompatible } from "@pds/core";
+import { type Bytes, carryingHasher, corrupt, incompatible } from "@pds/core";
+import { murmur3 } from "@pds/hash";
 import { POSTGRES_HLL, Source } from "../source";
 import { readField } from "./bit-fields";
 import {
@@ -115,8 +116,16 @@ function decodeFull(source: Source, { log2m, regwidth }: Header): Bytes {
   return registers;
 }
 
+function decodeRegisters(source: Source): Bytes {
+  const header = decodeHeader(source);
+  if (header.mode === EMPTY) source.expectLength(HEADER_SIZE);
+  if (header.mode === EXPLICIT) return decodeExplicit(source, header);
+  if (header.mode === SPARSE) return decodeSparse(source, header);
+  return header.mode === FULL ? decodeFull(source, header) : new Uint8Array(1 << header.log2m);
+}
+
 /**
- * The registers of a PostgreSQL `hll` value, for `HyperLogLog.fromRegisters(registers, { hasher: murmur3() })`.
+ * The registers of a PostgreSQL `hll` value. They carry the server's hasher, `murmur3()`, to `HyperLogLog.fromRegisters`.
  * It takes the value's bytes, or the `\x…` text that a driver returns.
  */
 export function decodePostgresHll(value: Uint8Array | ArrayBuffer | string): Bytes {
@@ -124,9 +133,5 @@ export function decodePostgresHll(value: Uint8Array | ArrayBuffer | string): Byt
     throw new TypeError("value must be bytes or text, got null. For no rows, select coalesce(value, hll_empty()).");
   }
   const source = new Source(typeof value === "string" ? bytesOfText(value) : value, POSTGRES_HLL, "value");
-  const header = decodeHeader(source);
-  if (header.mode === EMPTY) source.expectLength(HEADER_SIZE);
-  if (header.mode === EXPLICIT) return decodeExplicit(source, header);
-  if (header.mode === SPARSE) return decodeSparse(source, header);
-  return header.mode === FULL ? decodeFull(source, header) : new Uint8Array(1 << header.log2m);
+  return carryingHasher(decodeRegisters(source), murmur3());
 }
