@@ -3,7 +3,7 @@ import { PERS } from "@pds/calendar";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { FORMATS } from "./input/options";
 import { warn } from "./output";
-import { parseSpan } from "./spellings";
+import { parseRetain } from "./spellings";
 
 const FORMAT_ALIASES = new Map([
   ["ndjson", "jsonl"],
@@ -107,7 +107,7 @@ export function readingFiles(command: Command): Command {
     );
 }
 
-/** Gives a command the flags that become its StoreOptions. */
+/** Gives a command the flags that become its StoreOptions and CounterOptions. */
 export function usingStore(command: Command): Command {
   return command
     .addOption(
@@ -117,12 +117,15 @@ export function usingStore(command: Command): Command {
     )
     .option("--table <name>", 'the table in SQLite or PostgreSQL (default: "pds")')
     .option("--prefix <prefix>", "what the store's keys start with", "uv")
-    .addOption(choice("--per <period>", "the period that is stored", PERS).default("day"))
-    .option("--time-zone <zone>", "the zone of the periods, and of times without an offset", "UTC")
+    .addOption(choice("--per <period>", "the length of a period (default: the store's, or else day)", PERS))
+    .option(
+      "--time-zone <zone>",
+      "the zone of the periods, and of times without an offset (default: the store's, or else UTC)",
+    )
     .option(
       "--retain <duration>",
-      "the service's retain, such as 90d: older periods expire (default: none do)",
-      parseSpan,
+      "how long periods are kept, such as 90d or forever (default: the store's, or else forever)",
+      parseRetain,
     );
 }
 

@@ -170,6 +170,7 @@ export function buildProgram(): Command {
     )
     .option("--by <column>", 'the column that names the page (default: one page, "all")', collect)
     .option("--time <column>", "the column that has the time", "time")
+    .option("--allow-eviction", "write to a Redis that drops keys when it is full")
     .addOption(dateOrder())
     .addHelpText(
       "after",

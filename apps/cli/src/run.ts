@@ -7,7 +7,7 @@ function exitCodeFor(error: unknown): number {
   if (error instanceof ClosedPipe) return 0;
   // Commander has printed its own message, or the help.
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-  tell((error as Error).message);
+  tell((error as Error).message.replace("allowEviction: true", "--allow-eviction"));
   return error instanceof UsageError ? 2 : 1;
 }
 

@@ -45,3 +45,8 @@ export function parseSpan(text: string): string {
     throw new InvalidArgumentError("Write a number and a unit, such as 90s, 15m, 12h or 30d.");
   }
 }
+
+/** A duration or "forever", in milliseconds. */
+export function parseRetain(text: string): number {
+  return text.toLowerCase() === "forever" ? Infinity : parseDuration("retain", parseSpan(text));
+}

@@ -9,6 +9,7 @@ import { postgresStore, sqliteStore } from "@pds/storage";
 import { describePostgres, poolFor } from "@pds/testing/postgres";
 import { describeLive, freePort, redisCli, startRedis } from "@pds/testing/redis";
 import { scratchFiles } from "@pds/testing/scratch";
+import { keysOf } from "@pds/testing/stores";
 import { Redis } from "ioredis";
 import Database from "libsql";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
@@ -44,9 +45,8 @@ function installedWith(...drivers) {
 }
 
 async function contentsOf(store) {
-  const keys = [];
-  for await (const key of store.keys("")) keys.push(key);
-  return { keys: keys.sort(), values: await store.read(keys) };
+  const keys = await keysOf(store);
+  return { keys, values: await store.read(keys) };
 }
 
 async function expectRoundTrip(url, store, run = spawnPds) {
@@ -117,15 +117,9 @@ describe("SQLite", () => {
     );
   });
 
-  test.each([
-    [["/news", "--per", "hour"]],
-    [["/news", "--prefix", "other"]],
-    [["/news", "--table", "other"]],
-    [["/news", "--time-zone", "Asia/Tokyo", "--from", "2027-01", "--to", "2027-01"]],
-    [[]],
-  ])("asking about the wrong keys with %j is warned of", async (flags) => {
-    const { status, stderr } = await (await loaded(["--by", "path"]))(...flags);
-    expect([status, stderr]).toEqual([0, expect.stringMatching(/^pds: warning: no visitors under --prefix/)]);
+  test("a page that nobody visited is warned of", async () => {
+    const { status, stderr } = await (await loaded(["--by", "path"]))();
+    expect([status, stderr]).toEqual([0, expect.stringMatching(/^pds: warning: no visitors/)]);
   });
 
   test("rows older than --retain are counted in a warning", async () => {
@@ -154,7 +148,7 @@ describe("SQLite", () => {
     expect((await pds(args, `user,path,time\n${rows.join("")}`)).stderr).toBe("");
     const database = new Database(path);
     onTestFinished(() => database.close());
-    expect(database.prepare("SELECT count(*) AS n FROM pds").get().n).toBe(rows.length);
+    expect((await keysOf(sqliteStore(database))).length).toBe(rows.length);
   });
 
   test("the store may come from PDS_STORE", () => {
@@ -177,7 +171,6 @@ describe("SQLite", () => {
 
   test.each([
     [["--last", "30"], /--last.*a unit/],
-    [["--retain", "7d", "--last", "29d", "--top", "1"], /older than retain/],
     [["--from", "yesterday"], /--from must be/],
     [["--last", "1d", "--to", "2026-01-01"], /--last.*--to/],
     [["--top", "0"], /from 1/],

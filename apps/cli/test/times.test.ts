@@ -86,9 +86,10 @@ test.each([
 
 test("--time-zone says how it took three letters", () => {
   const warnings = [];
-  for (const name of ["UTC", "Japan", "Europe/London", "BST"])
+  for (const name of ["UTC", "Japan", "Europe/London", "EST"])
     zoneFromOption(name, (message) => warnings.push(message));
-  expect(warnings).toEqual([expect.stringMatching(/BST was taken as Asia\/Dhaka/)]);
+  expect(warnings).toEqual([expect.stringMatching(/EST was taken as .*UTC-05:00/)]);
+  expect(() => zoneFromOption("BST", () => {})).toThrow(/--time-zone must be an IANA name/);
 });
 
 test.each([

@@ -13,7 +13,7 @@ export {
   type WindowedBloomFilterOptions,
   type WindowedLoadOptions,
 } from "./filters/windowed-bloom-filter";
-export type { ClaimForError } from "./history/claim-each";
+export type { ClaimForError } from "./history/bulk-claim";
 export {
   type CandidateOptions,
   type ClaimOptions,

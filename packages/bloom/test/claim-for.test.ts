@@ -1,4 +1,4 @@
-import { forwarding, keysOf, put } from "@pds/testing/stores";
+import { keysOf, put, sparingCatalog } from "@pds/testing/stores";
 import { numbered } from "@pds/testing/vectors";
 import { expect, test } from "vitest";
 import { setUp } from "./histories";
@@ -18,7 +18,7 @@ test("racing calls share 20,000 users between them, in bounded batches", async (
   const { open, store } = setUp();
   const sizes = new Set();
   const update = (changes) => sizes.add(changes.length) && store.update(changes);
-  const history = open({ store: { ...forwarding(store), update } });
+  const history = open({ store: sparingCatalog({ ...store, update }, store) });
   const users = numbered("user", 20_000);
   const claimed = await Promise.all([users, users.toReversed()].map((order) => history.claimFor(order, "news")));
   expect(claimed.flat().sort()).toEqual(users.toSorted());
@@ -53,7 +53,7 @@ test("an outage ends the call, and trying its failed users again reaches everybo
     if (++calls > 2) throw Object.assign(new Error("No answer."), { code: "PDS_UNAVAILABLE" });
     return store.update(changes);
   }
-  const failing = open({ store: { ...forwarding(store), update } });
+  const failing = open({ store: sparingCatalog({ ...store, update }, store) });
   const { code, claimed, failed, errors } = await failing.claimFor(users, "news").catch((thrown) => thrown);
   expect([code, calls, errors.length, claimed.length]).toEqual(["PDS_UNAVAILABLE", 3, 1, 1000]);
   expect([...claimed, ...(await history.claimFor(failed, "news"))]).toEqual(users);
@@ -62,7 +62,8 @@ test("an outage ends the call, and trying its failed users again reaches everybo
 test("a cause that many users share is listed once", async () => {
   const { open, store } = setUp();
   const refuse = ({ key }) => ({ status: "rejected", reason: new Error(key === "seen:user7" ? "Locked." : "Full.") });
-  const failing = open({ store: { ...forwarding(store), update: async (changes) => changes.map(refuse) } });
+  const update = async (changes) => changes.map(refuse);
+  const failing = open({ store: sparingCatalog({ ...store, update }, store) });
   const { errors, failed } = await failing.claimFor(numbered("user", 1200), "news").catch((thrown) => thrown);
   expect([errors.map(({ message }) => message), failed.length]).toEqual([["Full.", "Locked."], 1200]);
 });

@@ -179,3 +179,12 @@ test("bad input and a damaged history are refused, and nothing changes", async (
     await expect(history[method]("user", ["a"])).rejects.toThrow(coded("PDS_CORRUPT", /seen:user/));
   expect(`${await store.read(["seen:user"])}`).toBe("rubbish");
 });
+
+test("forget takes no items, and may still be a callback", async () => {
+  const { history, store } = setUp();
+  await history.record("ann", ["a", "b"]);
+  await expect(history.forget("ann", ["a"])).rejects.toThrow(/Use unsee/);
+  expect(await keysOf(store)).toEqual(["seen:ann"]);
+  await Promise.all(["ann"].map(history.forget, history));
+  expect(await keysOf(store)).toEqual([]);
+});

@@ -1,5 +1,5 @@
 // How periods are written. Labels are part of store keys, and no label of one length ends with a colon and one of another.
-import { type Per, startReading } from "./per";
+import { PERS, type Per, startReading } from "./per";
 import { DAY, WEEK } from "./units";
 
 const EXAMPLES: Record<Per, string> = {
@@ -19,6 +19,20 @@ export function exampleLabel(per: Per): string {
 /** Matches what has the form of a label of this length. */
 export function labelPattern(per: Per): RegExp {
   return new RegExp(`^${EXAMPLES[per].replace(/\d/g, "\\d").replace("+", "[+-]")}$`);
+}
+
+/** The length of period and the zone's name that a key ends in, after a colon. Undefined if it is no counter's key. */
+export function splitKeyEnd(key: string): { per: Per; zoneName: string } | undefined {
+  const zoneAt = key.lastIndexOf("@");
+  const readings = [{ head: key, zoneName: "UTC" }];
+  if (zoneAt >= 0) readings.push({ head: key.slice(0, zoneAt), zoneName: key.slice(zoneAt + 1) });
+  for (const { head, zoneName } of readings) {
+    const per = PERS.find(
+      (per) => head.at(-EXAMPLES[per].length - 1) === ":" && labelPattern(per).test(head.slice(-EXAMPLES[per].length)),
+    );
+    if (per) return { per, zoneName };
+  }
+  return undefined;
 }
 
 /** Such as "+05:30". */

@@ -1,6 +1,6 @@
-import { checkString, describe } from "@pds/core";
+import { checkString, describe, settle } from "@pds/core";
 import { DAY } from "./units";
-import { usualCase } from "./zone-names";
+import { isIanaName, synonymsOf, usualCase } from "./zone-names";
 
 export interface TimeZone {
   /** The name as it goes into store keys. */
@@ -15,13 +15,11 @@ const UTC_NAMES = /^(etc\/)?(utc|uct|gmt([+-]?0)?|zulu|universal|greenwich)$/i;
 const FIXED_OFFSET = /^([-+\u2212])([01]\d|2[0-3])(?::?([0-5]\d))?$/;
 
 function offsetFormat(timeZone: string): Intl.DateTimeFormat {
-  try {
-    return new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
-  } catch {
-    throw new RangeError(
-      `timeZone must be an IANA name such as "Asia/Shanghai" or an offset such as "+08:00", got ${describe(timeZone)}.`,
-    );
-  }
+  const made = settle(() => new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" }));
+  if (made.status === "fulfilled" && isIanaName(timeZone)) return made.value;
+  throw new RangeError(
+    `timeZone must be an IANA name such as "Europe/London" or an offset such as "+08:00", got ${describe(timeZone)}.`,
+  );
 }
 
 /** The milliseconds in a formatted time's "GMT+05:30". A bare "GMT" is 0. */
@@ -65,9 +63,31 @@ export function timeZoneNamed(given: string): TimeZone {
   const format = offsetFormat(given);
   const offsetAt = rememberingDays((time) => parseOffset(format.format(time)));
   const resolved = format.resolvedOptions().timeZone;
-  if (resolved.toLowerCase() === given.toLowerCase()) return { name: resolved, otherNames: [], offsetAt };
+  const synonyms = synonymsOf(resolved);
+  if (resolved.toLowerCase() === given.toLowerCase()) {
+    return { name: resolved, otherNames: besides(resolved, synonyms), offsetAt };
+  }
   // Only the case is corrected: runtimes disagree on which of Asia/Kolkata and Asia/Calcutta is the real name.
   // Version 0.1 left such a name as it was given.
   const name = usualCase(given);
-  return { name, otherNames: besides(name, [given, given.toLowerCase()]), offsetAt };
+  return { name, otherNames: besides(name, [given, given.toLowerCase(), ...synonyms]), offsetAt };
+}
+
+/** The zone that a store has under this name, unless this runtime does not know it. */
+export function storedTimeZone(name: string): TimeZone | undefined {
+  const found = settle(() => timeZoneNamed(isIanaName(name) ? name : synonymsOf(name)[0]));
+  return found.status === "fulfilled" ? found.value : undefined;
+}
+
+/**
+ * True if two names stand for one zone. Runtimes disagree on which names are links, so the clocks are compared, in each
+ * winter and summer. Before 1850 every place kept its own mean time, which tells apart those that agree today.
+ */
+export function isSameZone(first: TimeZone, second: TimeZone): boolean {
+  if (first.name === second.name) return true;
+  for (let year = 1850; year <= 2040; year++) {
+    const times = [Date.UTC(year, 0, 15), Date.UTC(year, 6, 15)];
+    if (times.some((time) => first.offsetAt(time) !== second.offsetAt(time))) return false;
+  }
+  return true;
 }

@@ -62,7 +62,8 @@ test("top breaks ties by key, and ranks the same when its pages come in many sha
   });
   store.read.mockClear();
   const periods = periodsIn(RANGE, new Periods("day", timeZoneNamed("UTC")), clock.time);
-  expect(await topPages(visitors, periods, Infinity, 100_000)).toEqual(expected);
+  const { archive } = await visitors.gate.toScan();
+  expect(await topPages(visitors.buffer, archive, periods, Infinity, 100_000)).toEqual(expected);
   expect(store.keys.mock.calls.length).toBeGreaterThan(3);
   expect(keysRead(store).sort()).toEqual(await keysOf(inner));
 });

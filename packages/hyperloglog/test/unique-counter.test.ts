@@ -1,14 +1,10 @@
-import { spawnSync } from "node:child_process";
 import { HyperLogLog, UniqueCounter } from "@pds/hyperloglog";
-import { bundler } from "@pds/testing/bundle";
 import { DAY, HOUR } from "@pds/testing/clock";
 import { coded } from "@pds/testing/errors";
 import { keysOf, put } from "@pds/testing/stores";
 import { numbered } from "@pds/testing/vectors";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { setUp } from "./set-up";
-
-const bundle = bundler();
 
 test("counts pages and ranges as unions, before and after a flush", async () => {
   const { visitors, clock, store, open } = setUp();
@@ -203,10 +199,30 @@ test("an onError that throws stops neither add nor the timer, and the next flush
   await visitors.close();
 });
 
-test("the timer does not keep the process alive", async () => {
-  const program = await bundle.program(`import { UniqueCounter } from "@pds/hyperloglog";
-    new UniqueCounter({ flushEvery: "1h" }).add("/", "a");`);
-  expect(spawnSync(process.execPath, [program], { timeout: 60_000 }).status).toBe(0);
+test("without onError, failed background flushes are printed once a minute", async () => {
+  vi.useFakeTimers();
+  const print = vi.spyOn(console, "error").mockReturnValue();
+  const { visitors, store, inner } = setUp({ flushEvery: "5s" });
+  onTestFinished(() => {
+    print.mockRestore();
+    vi.useRealTimers();
+  });
+  store.update.mockRejectedValue(new Error("disk full"));
+  visitors.add("/", "a");
+  await vi.advanceTimersByTimeAsync(120_000);
+  expect(store.update.mock.calls.length).toBeGreaterThan(10);
+  expect(print.mock.calls).toEqual(Array(2).fill([expect.stringMatching(/flush failed.*disk full/)]));
+  store.update.mockImplementation(inner.update);
+  await visitors.close();
+});
+
+test("pages whose names share a long start are deleted without comparing it again and again", async () => {
+  const { visitors } = setUp();
+  const [a, b] = ["a", "b"].map((letter) => `/${"x".repeat(1_000_000)}${letter}${"x".repeat(1_000_000)}`);
+  for (const page of [a, b, "/kept"]) visitors.add(page, "ann");
+  await visitors.flush();
+  await visitors.delete([a, b]);
+  expect(await visitors.keys()).toEqual(["/kept"]);
 });
 
 test("bad options and visits are refused at once, changing nothing", async () => {

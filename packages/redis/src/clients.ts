@@ -3,8 +3,12 @@ import { describe } from "@pds/core";
 
 export type Argument = string | Uint8Array;
 
+/** Sends a keyless command to one server. */
+export type Node = (command: [name: string, ...args: Argument[]]) => Promise<unknown>;
+
 /** A client that gives binary replies. `get`, `unlink` and `evaluate` apply its keyPrefix; `send` and `nodes` do not. */
 export interface Driver {
+  readonly isCluster: boolean;
   /** This alone may be answered by a replica or a cache, if the client has been told to use them. */
   get(key: string): Promise<Uint8Array | null>;
   unlink(key: string): Promise<unknown>;
@@ -12,8 +16,8 @@ export interface Driver {
   evaluate(command: "eval" | "evalSha", script: string, keys: string[], args: Argument[]): Promise<unknown>;
   /** A module's command, which is sent to the node that holds `key`. */
   send(key: string, command: [name: string, ...args: Argument[]]): Promise<unknown>;
-  /** A way to send a keyless command to each primary. */
-  nodes(): Promise<((command: [name: string, ...args: Argument[]]) => Promise<unknown>)[]>;
+  /** The primaries that the client knows of. */
+  nodes(): Promise<Node[]>;
 }
 
 interface IoRedis {
@@ -54,6 +58,7 @@ async function call(client: IoRedis, name: string, args: Argument[]): Promise<un
 
 function ioRedisDriver(client: IoRedis): Driver {
   return {
+    isCluster: typeof client.nodes === "function",
     get: (key) => call(client, "get", [key]) as Promise<Uint8Array | null>,
     unlink: (key) => call(client, "unlink", [key]),
     evaluate: (command, script, keys, args) =>
@@ -87,6 +92,7 @@ function nodeRedisDriver(client: NodeRedis): Driver {
   }
 
   return {
+    isCluster,
     get: (key) => binary.get(key),
     unlink: (key) => binary.unlink(key),
     evaluate: (command, script, keys, args) => binary[command](script, { keys, arguments: args }),

@@ -1,10 +1,28 @@
-import { corrupt, fromUtf8, messageOf, toUtf8, unavailable, within } from "@pds/core";
+import {
+  checkOptions,
+  corrupt,
+  fromUtf8,
+  incompatible,
+  isCoded,
+  messageOf,
+  toUtf8,
+  unavailable,
+  within,
+} from "@pds/core";
+import type { Duration } from "@pds/storage";
+import { timeoutOf } from "@pds/storage/internal";
 import { inBatches } from "./batches";
 import { type Argument, type Driver, driverFor } from "./clients";
 import { toHex } from "./hex";
 
 /** A connected ioredis or node-redis client: single, cluster or Sentinel. */
 export type RedisClient = { callBuffer: unknown } | { withTypeMapping: unknown };
+
+/** Options for whatever talks to a server. */
+export interface RedisOptions {
+  /** How long to wait for an answer before rejecting with `PDS_UNAVAILABLE`. Default: `"60s"`. */
+  timeout?: Duration;
+}
 
 const RESENDS = 3;
 const WAS_CUT = /socket closed unexpectedly|ECONNRESET|EPIPE/i;
@@ -49,23 +67,32 @@ async function resending<T>(key: string, command: () => Promise<T>): Promise<T> 
   }
 }
 
-function explainOutage(error: unknown): never {
+export function needsClusterClient(): Error {
+  return incompatible(
+    "The server is one node of a Redis Cluster, and has only some of the keys. Use ioredis's Cluster or node-redis's createCluster.",
+  );
+}
+
+/** The error to throw for a command that failed. */
+function explain(error: unknown, { isCluster }: Driver): unknown {
+  if (isCoded(error)) return error;
   const description = messageOf(error);
-  const isOurs = `${(error as { code?: unknown })?.code}`.startsWith("PDS_");
-  if (isOurs || !(OUTAGE.test(description) || WAS_CUT.test(description))) throw error;
-  throw unavailable(`Redis is unavailable: ${description}`, error);
+  if (!isCluster && /^(MOVED|ASK) \d/.test(description)) return needsClusterClient();
+  const isOutage = OUTAGE.test(description) || WAS_CUT.test(description);
+  return isOutage ? unavailable(`Redis is unavailable: ${description}`, error) : error;
 }
 
 /** The few operations that everything here is built from. Keys and data only ever travel as arguments. */
 export class Connection {
   readonly driver: Driver;
-  /** Only a store has one. Without it, the client's own settings and errors are all there is. */
-  private readonly timeout: number | undefined;
+  private readonly timeout: number;
   private mayUseDigests = true;
 
-  constructor(client: RedisClient, timeout?: number) {
+  /** `otherOptions` names those that the caller takes besides `timeout`. */
+  constructor(client: RedisClient, options: RedisOptions, otherOptions: readonly string[] = []) {
+    checkOptions(options, [...otherOptions, "timeout"]);
     this.driver = driverFor(client);
-    this.timeout = timeout;
+    this.timeout = timeoutOf(options.timeout);
   }
 
   /** The answer may come from a replica, so it must not decide a write. */
@@ -113,22 +140,8 @@ export class Connection {
     return textOf(await this.run(FULL_KEY, key));
   }
 
-  /** The keys with a prefix. One may come twice. */
-  async *scan(prefix: string): AsyncIterable<string> {
-    const fullPrefix = await this.fullKey(prefix);
-    const pattern = `${fullPrefix.replace(/[\\*?[\]]/g, "\\$&")}*`;
-    for (const send of await this.waitFor(this.driver.nodes())) {
-      let cursor = "0";
-      do {
-        const reply = await this.waitFor(send(["SCAN", cursor, "MATCH", pattern, "COUNT", "1000"]));
-        const [next, keys] = reply as [unknown, unknown[]];
-        cursor = textOf(next);
-        for (const key of keys) yield prefix + textOf(key).slice(fullPrefix.length);
-      } while (cursor !== "0");
-    }
-  }
-
-  private waitFor<T>(reply: Promise<T>): Promise<T> {
-    return this.timeout === undefined ? reply : within(this.timeout, "Redis", reply).catch(explainOutage);
+  /** Every reply is awaited through this. */
+  waitFor<T>(reply: Promise<T>): Promise<T> {
+    return within(this.timeout, "Redis", reply).catch((error) => Promise.reject(explain(error, this.driver)));
   }
 }

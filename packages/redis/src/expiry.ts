@@ -1,3 +1,5 @@
+import type { Connection } from "./connection";
+
 /** What a write does to its key's expiry: milliseconds that only ever extend it, Infinity to remove it, or "keep". */
 export type Expiry = number | "keep";
 
@@ -18,3 +20,12 @@ export function readLife(isSketch: string): string {
 export const APPLY_EXPIRY = `
 if ARGV[1] == 'never' then redis.call('PERSIST', KEYS[1])
 elseif ARGV[1] ~= 'keep' and left ~= -1 and left < tonumber(ARGV[1]) then redis.call('PEXPIRE', KEYS[1], ARGV[1]) end`;
+
+const TIME_LEFT = "return redis.call('PTTL', KEYS[1])";
+
+/** In milliseconds, or Infinity. Undefined if there is no such key. */
+export async function timeLeft(connection: Connection, key: string): Promise<number | undefined> {
+  const left = Number(await connection.run(TIME_LEFT, key));
+  if (left === -2) return undefined;
+  return left === -1 ? Infinity : left;
+}

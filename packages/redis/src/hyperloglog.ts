@@ -16,7 +16,7 @@ import { murmur64a } from "@pds/hash";
 import { HyperLogLog } from "@pds/hyperloglog";
 import { encodeHyperLogLog, type SketchLike } from "@pds/redis-compat-encoding";
 import { inBatches } from "./batches";
-import { Connection, type RedisClient } from "./connection";
+import { Connection, type RedisClient, type RedisOptions } from "./connection";
 import { APPLY_EXPIRY, type Expiry, expiryArgument, readLife } from "./expiry";
 import { itemsRaising } from "./preimage";
 import { headerSize, nativeRegisters, toValue } from "./stored-forms";
@@ -85,8 +85,12 @@ function openValue(key: string, value: Uint8Array): HyperLogLog {
 }
 
 /** The union of HyperLogLog keys, across cluster slots. A missing key is empty. */
-export async function readHyperLogLog(client: RedisClient, keys: string | Iterable<string>): Promise<HyperLogLog> {
-  const connection = new Connection(client);
+export async function readHyperLogLog(
+  client: RedisClient,
+  keys: string | Iterable<string>,
+  options: RedisOptions = {},
+): Promise<HyperLogLog> {
+  const connection = new Connection(client, options);
   const pacer = new Pacer();
   const union = new HyperLogLog();
   function add(key: string, stored: Uint8Array): void {
@@ -103,9 +107,14 @@ export async function readHyperLogLog(client: RedisClient, keys: string | Iterab
 }
 
 /** Merges a sketch into a key, atomically and keeping the key's TTL. Only Redis's hasher and precision are accepted. */
-export async function mergeHyperLogLog(client: RedisClient, key: string, sketch: SketchLike): Promise<void> {
+export async function mergeHyperLogLog(
+  client: RedisClient,
+  key: string,
+  sketch: SketchLike,
+  options: RedisOptions = {},
+): Promise<void> {
   const registers = Uint8Array.from(redisRegistersOf(sketch));
-  const connection = new Connection(client);
+  const connection = new Connection(client, options);
   const name = normalizeKey(key);
   const pacer = new Pacer();
   if (await mergeNatively(connection, name, entriesOf(registers), "keep", pacer)) return;

@@ -1,7 +1,7 @@
 /** @module @pds/redis */
 
 export type { Duration } from "@pds/storage";
-export type { RedisClient } from "./connection";
+export type { RedisClient, RedisOptions } from "./connection";
 export { mergeHyperLogLog, readHyperLogLog } from "./hyperloglog";
 export { downloadRedisBloom, uploadRedisBloom } from "./redisbloom";
 export { SharedBloomFilter, type SharedBloomFilterOptions } from "./shared-bloom-filter";

@@ -1,7 +1,7 @@
 import { corrupt, describe, hasCode, messageOf, normalizeKey } from "@pds/core";
 import { type RedisBloomChunk, RedisBloomFilter } from "@pds/redis-compat-encoding";
 import type { Argument } from "./clients";
-import { Connection, explainWrongType, type RedisClient } from "./connection";
+import { Connection, explainWrongType, type RedisClient, type RedisOptions } from "./connection";
 import { randomHex } from "./hex";
 import { endingInSameSlot } from "./slots";
 
@@ -44,7 +44,7 @@ async function callModule(
   args: Argument[],
 ): Promise<unknown> {
   try {
-    return await connection.driver.send(fullKey, [command, fullKey, ...args]);
+    return await connection.waitFor(connection.driver.send(fullKey, [command, fullKey, ...args]));
   } catch (cause) {
     const message = messageOf(cause);
     if (/unknown command/i.test(message)) {
@@ -104,8 +104,12 @@ async function downloadInSteps(connection: Connection, fullKey: string): Promise
  * Copies a RedisBloom filter from the server: one version of it, even if an upload replaces it meanwhile.
  * Items added while it runs may or may not be in the copy.
  */
-export async function downloadRedisBloom(client: RedisClient, key: string): Promise<RedisBloomFilter> {
-  const connection = new Connection(client);
+export async function downloadRedisBloom(
+  client: RedisClient,
+  key: string,
+  options: RedisOptions = {},
+): Promise<RedisBloomFilter> {
+  const connection = new Connection(client, options);
   const name = normalizeKey(key);
   const replies = (await connection.run(DUMP_AT_ONCE, name)) as [number, Uint8Array][];
   if (replies.length > 0) return RedisBloomFilter.load(replies.map(([iterator, data]) => ({ iterator, data })));
@@ -113,8 +117,13 @@ export async function downloadRedisBloom(client: RedisClient, key: string): Prom
 }
 
 /** Puts a filter at `key`, replacing any filter there and keeping its TTL. A failed upload leaves the key as it was. */
-export async function uploadRedisBloom(client: RedisClient, key: string, filter: RedisBloomFilter): Promise<void> {
-  const connection = new Connection(client);
+export async function uploadRedisBloom(
+  client: RedisClient,
+  key: string,
+  filter: RedisBloomFilter,
+  options: RedisOptions = {},
+): Promise<void> {
+  const connection = new Connection(client, options);
   if (typeof filter?.dump !== "function")
     throw new TypeError(`filter must be a RedisBloomFilter, got ${describe(filter)}.`);
   const chunks = filter.dump();
@@ -125,12 +134,13 @@ export async function uploadRedisBloom(client: RedisClient, key: string, filter:
       await callModule(connection, "BF.LOADCHUNK", fullKey + ending, [`${iterator}`, data]);
       await connection.run(EXPIRE_UPLOAD, key + ending);
     }
-    const reply = await connection.evaluate(PUBLISH, [key + ending, key], []);
+    const reply = await connection.waitFor(connection.evaluate(PUBLISH, [key + ending, key], []));
     if (reply !== 1)
       throw corrupt(`Key ${JSON.stringify(key)} holds a ${reply}, not a RedisBloom filter. Delete it first.`);
   } catch (error) {
     // If this fails too, the first error is the one that explains it, and the upload expires.
-    await Promise.allSettled([connection.delete([key + ending])]);
+    const cleaning = Promise.allSettled([connection.delete([key + ending])]);
+    if (!hasCode(error, "PDS_UNAVAILABLE")) await cleaning;
     throw error;
   }
 }

@@ -6,11 +6,12 @@
  * Every use of a shard checks the id, so one that was evicted, deleted or made anew is an error and never "not seen".
  */
 
-import { corrupt, incompatible, normalizeKey, pdsError } from "@pds/core";
+import { corrupt, describe, incompatible, normalizeKey, pdsError } from "@pds/core";
 import { inBatches } from "./batches";
 import type { Argument } from "./clients";
 import { type Connection, textOf } from "./connection";
 import { randomHex } from "./hex";
+import { scan } from "./scan";
 
 const VERSION = 1;
 export const ID_BYTES = 16;
@@ -47,6 +48,13 @@ const SWAP =
   "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('SET', KEYS[1], ARGV[2], 'KEEPTTL') end return 1";
 const EXPIRE_AT = "return redis.call('PEXPIREAT', KEYS[1], ARGV[1])";
 
+// ARGV: the id. Whatever has another belongs to a filter that replaced this one.
+const DELETE_SHARD =
+  "if redis.call('GETRANGE', KEYS[1], 0, 15) == ARGV[1] then redis.call('UNLINK', KEYS[1]) end return 1";
+const IS_OWN_MANIFEST = `string.find(redis.call('GET', KEYS[1]) or '', '"id":"' .. ARGV[1], 1, true)`;
+const DELETE_MANIFEST = `if ${IS_OWN_MANIFEST} then redis.call('UNLINK', KEYS[1]) end return 1`;
+const IS_IN_FORCE = `return ${IS_OWN_MANIFEST} and 1 or 0`;
+
 /** What a script on a shard starts with. ARGV[1] is the id. */
 export const CHECK_SHARD = "if redis.call('GETRANGE', KEYS[1], 0, 15) ~= ARGV[1] then return -1 end";
 
@@ -81,7 +89,7 @@ function shardPrefix(name: string): string {
 export async function deleteByName(connection: Connection, name: string): Promise<void> {
   const prefix = shardPrefix(normalizeKey(name, "name"));
   const keys: string[] = [];
-  for await (const key of connection.scan(prefix)) if (/^\d+$/.test(key.slice(prefix.length))) keys.push(key);
+  for await (const key of scan(connection, prefix)) if (/^\d+$/.test(key.slice(prefix.length))) keys.push(key);
   await connection.delete(keys);
   await connection.delete([name]);
 }
@@ -92,6 +100,8 @@ export class Shards<Settings> {
   readonly count: number;
   private readonly connection: Connection;
   private readonly kind: FilterKind<Settings>;
+  /** Finding the cause takes a round trip, in which a call that is bound to fail must not go on recording items. */
+  private explainingLoss: Promise<Error> | undefined = undefined;
 
   private constructor(connection: Connection, name: string, kind: FilterKind<Settings>, manifest: Manifest<Settings>) {
     this.connection = connection;
@@ -130,15 +140,26 @@ export class Shards<Settings> {
 
   /** Runs a script that starts with CHECK_SHARD. */
   async run(script: string, shard: number, args: Argument[] = []): Promise<unknown> {
+    if (this.explainingLoss) throw await this.explainingLoss;
     const reply = await this.connection.run(script, shardPrefix(this.name) + shard, [this.manifest.id, ...args]);
-    if (reply === -1) throw this.lostData(`has lost shard ${shard}`);
-    return reply;
+    if (reply !== -1) return reply;
+    this.explainingLoss ??= this.lostData(`has lost shard ${shard}`).finally(() => {
+      this.explainingLoss = undefined;
+    });
+    throw await this.explainingLoss;
   }
 
-  async delete(): Promise<void> {
+  /** `given` is what the filter's `delete` was called with. */
+  async delete(given: readonly unknown[]): Promise<void> {
+    if (given.length > 0) {
+      throw new TypeError(
+        `delete() removes the whole filter and takes no item, got ${describe(given[0])}. A Bloom filter cannot remove one.`,
+      );
+    }
+    const { id } = this.manifest;
     // The manifest goes last, so that an opener in between finds a damaged filter and does not mix a new one into it.
-    await this.connection.delete(this.keys());
-    await this.connection.delete([this.name]);
+    await inBatches(this.keys(), (key) => this.connection.run(DELETE_SHARD, key, [id]));
+    await this.connection.run(DELETE_MANIFEST, this.name, [id]);
   }
 
   private keys(): string[] {
@@ -150,15 +171,19 @@ export class Shards<Settings> {
     const { kind, manifest } = this;
     for (let shard = 0; shard < this.count; shard++) {
       if ((await this.run(kind.makeShard, shard, kind.makeArguments(manifest, shard, expiresAt))) === 0) {
-        throw this.lostData("has shards but had lost its manifest");
+        throw await this.lostData("has shards but had lost its manifest");
       }
     }
   }
 
-  private lostData(what: string): Error {
+  /** Advises clearing the name only while it is still this filter's. */
+  private async lostData(what: string): Promise<Error> {
+    const subject = `The filter ${JSON.stringify(this.name)}`;
+    if ((await this.connection.run(IS_IN_FORCE, this.name, [this.manifest.id])) !== 1) {
+      return corrupt(`${subject} is gone or was replaced since it was opened. Open it again.`);
+    }
     return corrupt(
-      `The filter ${JSON.stringify(this.name)} ${what}: it expired, was evicted or was deleted. ` +
-        `${this.kind.className}.delete() clears the rest.`,
+      `${subject} ${what}: it expired, was evicted or was deleted. ${this.kind.className}.delete() clears the rest.`,
     );
   }
 }

@@ -1,15 +1,15 @@
 import type { BloomFilterOptions, BloomFilterStats } from "@pds/bloom";
 import { type Design, designFor, locate, segmentBytesOf, statsFor } from "@pds/bloom/internal";
-import { checkOptions, describeHasher, normalizeKey, parseDuration } from "@pds/core";
+import { describeHasher, normalizeKey, parseDuration } from "@pds/core";
 import type { Hasher, Item } from "@pds/hash";
 import { normalizeItem, resolveHasher } from "@pds/hash/internal";
 import type { Duration } from "@pds/storage";
-import { Connection, type RedisClient } from "./connection";
+import { Connection, type RedisClient, type RedisOptions } from "./connection";
 import { Questions } from "./questions";
 import { CHECK_SHARD, deleteByName, type FilterKind, ID_BYTES, KEEP_SHARD, Shards } from "./shards";
 
 /** Options for `SharedBloomFilter.open`. Every worker must give the same capacity, error rate and hasher. */
-export interface SharedBloomFilterOptions extends BloomFilterOptions {
+export interface SharedBloomFilterOptions extends BloomFilterOptions, RedisOptions {
   /** The whole filter expires this long after it is made. Opening it again with a ttl extends that. Default: never. */
   ttl?: Duration;
 }
@@ -95,12 +95,12 @@ export class SharedBloomFilter {
 
   /** Opens the filter called `name`, allocating it if it is missing. Other parameters than it has are `PDS_INCOMPATIBLE`. */
   static async open(client: RedisClient, name: string, options: SharedBloomFilterOptions): Promise<SharedBloomFilter> {
-    checkOptions(options, ["capacity", "errorRate", "ttl", "hasher"]);
+    const connection = new Connection(client, options, ["capacity", "errorRate", "ttl", "hasher"]);
     const { ttl = Infinity } = options;
     const hasher = resolveHasher(options.hasher);
     const design = designFor(options, MAX_BYTES);
     const shards = await Shards.open(
-      new Connection(client),
+      connection,
       normalizeKey(name, "name"),
       FIXED,
       { ...design, hasher: describeHasher(hasher) },
@@ -110,8 +110,8 @@ export class SharedBloomFilter {
   }
 
   /** Deletes whatever is left of a filter, even one that cannot be opened. This scans the server's keys. */
-  static async delete(client: RedisClient, name: string): Promise<void> {
-    await deleteByName(new Connection(client), name);
+  static async delete(client: RedisClient, name: string, options: RedisOptions = {}): Promise<void> {
+    await deleteByName(new Connection(client, options), name);
   }
 
   /** True if the item was new. Of racing workers exactly one hears so, or at most one if a connection drops. */
@@ -143,9 +143,10 @@ export class SharedBloomFilter {
     return statsFor(manifest, setBits);
   }
 
-  /** Deletes the filter. Workers that still have it open get errors from then on. */
-  delete(): Promise<void> {
-    return this.shards.delete();
+  /** Deletes the whole filter, but not one that has replaced it. Workers that still have it open get errors from then on. */
+  delete(): Promise<void>;
+  delete(...given: unknown[]): Promise<void> {
+    return this.shards.delete(given);
   }
 
   private ask(script: string, items: Iterable<Item>): Promise<boolean[]> {

@@ -2,7 +2,6 @@ import type { GrowingFilterStats } from "@pds/bloom";
 import {
   allocateBytes,
   checkClock,
-  checkOptions,
   corrupt,
   describeHasher,
   incompatible,
@@ -14,7 +13,7 @@ import type { Hasher, Item } from "@pds/hash";
 import { normalizeItem, resolveHasher } from "@pds/hash/internal";
 import type { Clock, Duration } from "@pds/storage";
 import { inBatches } from "./batches";
-import { Connection, type RedisClient } from "./connection";
+import { Connection, type RedisClient, type RedisOptions } from "./connection";
 import { DAMAGED, FULL } from "./growing/layers";
 import { ADD, DROP_EXPIRED, HAS, LIST_LAYERS } from "./growing/scripts";
 import { checkSettings, GROWING, packSettings, type Settings } from "./growing/settings";
@@ -24,7 +23,7 @@ import { type Question, Questions } from "./questions";
 import { deleteByName, Shards } from "./shards";
 
 /** Options for `SharedScalableBloomFilter.open`. Every worker must give the same error rate, window, renew and hasher. */
-export interface SharedScalableBloomFilterOptions {
+export interface SharedScalableBloomFilterOptions extends RedisOptions {
   /** The false-positive rate of the whole filter, however far it grows. Default: 0.01. */
   errorRate?: number;
   /**
@@ -94,11 +93,18 @@ export class SharedScalableBloomFilter {
     name: string,
     options: SharedScalableBloomFilterOptions = {},
   ): Promise<SharedScalableBloomFilter> {
-    checkOptions(options, ["errorRate", "initialCapacity", "window", "renew", "hasher", "now"]);
+    const connection = new Connection(client, options, [
+      "errorRate",
+      "initialCapacity",
+      "window",
+      "renew",
+      "hasher",
+      "now",
+    ]);
     const hasher = resolveHasher(options.hasher);
     const now = options.now === undefined ? undefined : checkClock(options.now);
     const settings = checkSettings(options, describeHasher(hasher));
-    const shards = await Shards.open(new Connection(client), normalizeKey(name, "name"), GROWING, settings);
+    const shards = await Shards.open(connection, normalizeKey(name, "name"), GROWING, settings);
     const { initialCapacity } = shards.manifest;
     if (options.initialCapacity !== undefined && settings.initialCapacity !== initialCapacity) {
       throw incompatible(
@@ -110,8 +116,8 @@ export class SharedScalableBloomFilter {
   }
 
   /** Deletes whatever is left of a filter, even one that cannot be opened. This scans the server's keys. */
-  static async delete(client: RedisClient, name: string): Promise<void> {
-    await deleteByName(new Connection(client), name);
+  static async delete(client: RedisClient, name: string, options: RedisOptions = {}): Promise<void> {
+    await deleteByName(new Connection(client, options), name);
   }
 
   /** True if the item was new. Of racing workers exactly one hears so, or at most one if a connection drops. */
@@ -150,9 +156,10 @@ export class SharedScalableBloomFilter {
     return growingStats(layers as LayerRow[][], this.shards.manifest.errorRate);
   }
 
-  /** Deletes the filter. Workers that still have it open get errors from then on. */
-  delete(): Promise<void> {
-    return this.shards.delete();
+  /** Deletes the whole filter, but not one that has replaced it. Workers that still have it open get errors from then on. */
+  delete(): Promise<void>;
+  delete(...given: unknown[]): Promise<void> {
+    return this.shards.delete(given);
   }
 
   private async run(script: string, shard: number, time: number | undefined, ...rest: Uint8Array[]): Promise<unknown> {

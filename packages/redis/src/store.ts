@@ -1,16 +1,19 @@
-import { checkArray, checkOptions, hasCode, normalizeKey, normalizeKeys, Pacer } from "@pds/core";
-import type { Change, Duration, Store } from "@pds/storage";
-import { applyChange, mergedBy, offerRegisters, offerRepeatingKeys, timeoutOf, ttlOf } from "@pds/storage/internal";
+import { checkArray, checkBoolean, normalizeKey, normalizeKeys, Pacer, Turns } from "@pds/core";
+import type { Change, Store } from "@pds/storage";
+import { applyChange, mergedBy, offerRegisters, offerRepeatingKeys, ttlOf } from "@pds/storage/internal";
 import { inBatches, settleInBatches } from "./batches";
-import { Connection, type RedisClient } from "./connection";
+import { Connection, type RedisClient, type RedisOptions } from "./connection";
+import { timeLeft } from "./expiry";
 import { mergeNatively } from "./hyperloglog";
+import { scan } from "./scan";
+import { checkKeepsKeys, checkReachesAllKeys } from "./server";
 import { isNative, nativeRegisters, toValue } from "./stored-forms";
 import { updateValue } from "./values";
 
 /** Options for `redisStore`. */
-export interface RedisStoreOptions {
-  /** How long to wait for an answer before rejecting with `PDS_UNAVAILABLE`. Default: `"60s"`. */
-  timeout?: Duration;
+export interface RedisStoreOptions extends RedisOptions {
+  /** Write to a server that evicts keys when it is full. An evicted count or history reads as empty. Default: false. */
+  allowEviction?: boolean;
 }
 
 async function* onceEach(keys: AsyncIterable<string>): AsyncIterable<string> {
@@ -23,12 +26,29 @@ async function* onceEach(keys: AsyncIterable<string>): AsyncIterable<string> {
 
 /** A store on Redis, Valkey or Redis Cluster, with no module. Visitor counts in it are ordinary HyperLogLog keys. */
 export function redisStore(client: RedisClient, options: RedisStoreOptions = {}): Store {
-  checkOptions(options, ["timeout"]);
-  const connection = new Connection(client, timeoutOf(options.timeout));
-  const lastChanges = new Map<string, Promise<void>>();
+  const connection = new Connection(client, options, ["allowEviction"]);
+  const { allowEviction = false } = options;
+  checkBoolean("allowEviction", allowEviction);
+  // Changes to one key wait their turn here: racing them on the server would take a retry for each pair.
+  const turns = new Turns();
+  let isServerFit = false;
+  let checking: Promise<void> | undefined;
+
+  /** A server that was refused is asked again at the next write, since it may have been put right. */
+  function checkServer(): Promise<void> {
+    checking ??= Promise.all([checkReachesAllKeys(connection), allowEviction || checkKeepsKeys(connection)])
+      .then(() => {
+        isServerFit = true;
+      })
+      .finally(() => {
+        checking = undefined;
+      });
+    return checking;
+  }
 
   async function write(key: string, change: Change, pacer: Pacer): Promise<void> {
     const ttl = ttlOf(change);
+    if (!isServerFit) await checkServer();
     const registers = mergedBy(change);
     if (registers) {
       const entries = await pacer.run(() => [...registers.entries()]);
@@ -37,20 +57,9 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
     await updateValue(connection, key, (current) => applyChange(change, current), ttl, pacer);
   }
 
-  /** Changes to one key wait their turn here: racing them on the server would take a retry for each pair. */
   async function writeInTurn(change: Change, pacer: Pacer): Promise<void> {
     const key = normalizeKey(change.key);
-    const start = (): Promise<void> => write(key, change, pacer);
-    // An outage fails the whole queue, or each would wait it out again.
-    const afterFailure = (error: unknown): Promise<void> =>
-      hasCode(error, "PDS_UNAVAILABLE") ? Promise.reject(error) : start();
-    const turn = lastChanges.get(key)?.then(start, afterFailure) ?? start();
-    lastChanges.set(key, turn);
-    try {
-      await turn;
-    } finally {
-      if (lastChanges.get(key) === turn) lastChanges.delete(key);
-    }
+    await turns.change([key], () => write(key, change, pacer));
   }
 
   function readEach<T>(
@@ -64,17 +73,20 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
     });
   }
 
-  const scan = (prefix: string): AsyncIterable<string> => connection.scan(normalizeKey(prefix, "prefix"));
+  const keysWithRepeats = (prefix: string): AsyncIterable<string> => scan(connection, normalizeKey(prefix, "prefix"));
   const store: Store = {
     read: async (keys) => readEach(keys, toValue),
     async update(changes) {
       const pacer = new Pacer();
       return settleInBatches(checkArray("changes", changes), (change) => writeInTurn(change, pacer));
     },
-    delete: async (keys) => connection.delete(normalizeKeys(keys)),
-    keys: (prefix) => onceEach(scan(prefix)),
+    async delete(keys) {
+      await inBatches(normalizeKeys(keys), (key) => turns.change([key], () => connection.delete([key])));
+    },
+    keys: (prefix) => onceEach(keysWithRepeats(prefix)),
+    expiries: async (keys) => inBatches(normalizeKeys(keys), (key) => timeLeft(connection, key)),
   };
-  offerRepeatingKeys(store.keys, scan);
+  offerRepeatingKeys(store.keys, keysWithRepeats);
   // Registers take 16 KB however few are in use, so they are unpacked only when the reader is ready for them.
   offerRegisters(store.read, (keys) =>
     readEach(keys, (key, stored) => (isNative(stored) ? () => nativeRegisters(key, stored) : toValue(key, stored))),

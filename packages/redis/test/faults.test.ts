@@ -39,6 +39,14 @@ async function loadScripts({ visitors, history }) {
   await Promise.all([visitors.flush(), history.claim("user", ["a"])]);
 }
 
+/** After this the jobs have checked the server and have their entries, so that each command is one for their data. */
+async function settleIn({ visitors, history }) {
+  for (const _round of ["to enter the catalogue", "to see the other's entry"]) {
+    visitors.add("/0", "user");
+    await Promise.all([visitors.flush(), history.claim("other", [])]);
+  }
+}
+
 /** Starts some calls, and once they are sent skips time enough for one timeout but not two. Gives their errors. */
 async function afterTimeout(timeout, start, areSent) {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
@@ -67,6 +75,7 @@ describeLive("faults", () => {
         (name, args) => void (name === "EVALSHA" && args.length > 3 && hooks.shift()?.()),
       );
       const jobs = jobsOn(await clientFor({ library, nodes: [proxy] }));
+      await settleIn(jobs);
       await loadScripts(jobs);
       redisCli(server, "FLUSHALL");
       proxy.commands.length = 0;
@@ -144,8 +153,9 @@ describeLive("faults", () => {
     test("a stopped server is PDS_UNAVAILABLE after one wait, and nothing is lost", async () => {
       const { server, visitors: patient } = await setUp();
       const client = await clientFor({ library, nodes: [server] });
-      const send = spyOnCommands(client);
       const { visitors, history } = jobsOn(client);
+      await settleIn({ visitors, history });
+      const send = spyOnCommands(client);
       const pages = numbered("/", 10_000);
       for (const page of pages) visitors.add(page, "user");
       server.freeze();
@@ -171,8 +181,9 @@ describeLive("faults", () => {
     test("a write that timed out is not sent again, behind a deletion", async () => {
       const { server } = await setUp();
       const client = await clientFor({ library, nodes: [server] });
+      const { visitors, history } = jobsOn(client, { timeout: "30s" });
+      await settleIn({ visitors, history });
       const send = spyOnCommands(client);
-      const { visitors } = jobsOn(client, { timeout: "30s" });
       redisCli(server, "SCRIPT", "FLUSH");
       visitors.add("/", "user");
       server.freeze();

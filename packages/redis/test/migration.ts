@@ -3,13 +3,13 @@ import { redisCli } from "@pds/testing/redis";
 import { expect } from "vitest";
 
 /**
- * Moves a key's slot to the next node, and awaits `meanwhile` both before and after the key itself moves.
+ * Moves a key's slot to the next node unless `target` names one, and awaits `meanwhile` both before and after the key itself moves.
  * False if no node has the key yet.
  */
-export async function migrateSlotOf(nodes, key, meanwhile = () => setTimeout(20)) {
+export async function migrateSlotOf(nodes, key, meanwhile = () => setTimeout(20), target = undefined) {
   const source = nodes.find((node) => redisCli(node, "EXISTS", key) === "1");
   if (!source) return false;
-  const destination = nodes[(nodes.indexOf(source) + 1) % nodes.length];
+  const destination = target ?? nodes[(nodes.indexOf(source) + 1) % nodes.length];
   const slot = redisCli(source, "CLUSTER", "KEYSLOT", key);
   const [from, to] = [source, destination].map((node) => redisCli(node, "CLUSTER", "MYID"));
   expect([

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { SeenHistory } from "@pds/bloom";
 import { UniqueCounter } from "@pds/hyperloglog";
 import { redisStore, SharedBloomFilter, SharedScalableBloomFilter } from "@pds/redis";
+import { readCatalog } from "@pds/storage";
 import { describeLive, redisCli, startCluster, startRedis } from "@pds/testing/redis";
 import { numbered } from "@pds/testing/vectors";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -44,6 +45,7 @@ describeLive("the documented permissions", () => {
       grant();
       const client = await clientFor({ library, nodes, login });
       await useStore(client);
+      expect(await readCatalog(redisStore(client))).toHaveLength(2);
       await expect(redisStore(client).read(["private"])).rejects.toThrow(/NOPERM/);
       for (const node of nodes) redisCli(node, ...SHARED_FILTER);
       for (const ttl of ["1h", "2h"]) {
@@ -63,6 +65,11 @@ describeLive("the documented permissions", () => {
         expect([await queued.has("url0"), (await queued.stats()).layers]).toEqual([true, 2]);
       }
       await SharedScalableBloomFilter.delete(client, "queued");
+    });
+
+    test.each(LIBRARIES)("a user who may not touch the catalogue is served without it with %s", async (library) => {
+      grant(["ACL", "SETUSER", "pds", "resetkeys", "~uv:*", "~seen:*"]);
+      await useStore(await clientFor({ library, nodes, login }));
     });
 
     test.each(LIBRARIES)("a user who may not run EVALSHA is served by EVAL with %s", async (library) => {

@@ -62,7 +62,7 @@ describeLive("replicas and failover", () => {
       await history.record(library, ["a"]);
       histories.set(library, history);
     }
-    await until(() => redisCli(replica, "DBSIZE") === `${LIBRARIES.length}`);
+    await until(() => LIBRARIES.every((library) => redisCli(replica, "EXISTS", `seen:${library}`) === "1"));
     await primary.kill();
     await until(() => redisCli(sentinel, "SENTINEL", "FAILOVER", SENTINEL_GROUP) === "OK");
     await until(() =>

@@ -1,4 +1,5 @@
 import { describeLive, redisCli, startCluster, startRedis, startSentinelGroup } from "@pds/testing/redis";
+import { CATALOG } from "@pds/testing/stores";
 import { afterAll, beforeAll, describe, onTestFinished } from "vitest";
 import { connect, LIBRARIES } from "./clients.mjs";
 
@@ -46,6 +47,7 @@ function toolsFor(target) {
         .flatMap((node) => redisCli(node, "KEYS", "*").split("\n"))
         .filter(Boolean)
         .map((key) => key.slice(keyPrefix.length))
+        .filter((key) => key !== CATALOG)
         .sort(),
   };
 }

@@ -1,5 +1,5 @@
 import { BloomFilter } from "@pds/bloom";
-import { SharedBloomFilter } from "@pds/redis";
+import { SharedBloomFilter, SharedScalableBloomFilter } from "@pds/redis";
 import { coded } from "@pds/testing/errors";
 import { numbered } from "@pds/testing/vectors";
 import { expect, test } from "vitest";
@@ -33,6 +33,23 @@ describeWithEachClient("SharedBloomFilter", ({ open, isFirstClient, cli, allKeys
     cli("SET", "text", "kept");
     await expect(SharedBloomFilter.open(client, "text", { capacity: 100 })).rejects.toThrow(coded("PDS_CORRUPT"));
     expect(cli("GET", "text")).toBe("kept");
+  });
+
+  test.each([
+    [SharedBloomFilter, { capacity: 100 }],
+    [SharedScalableBloomFilter, {}],
+  ])("delete takes no item, and spares a filter that replaced its own (%#)", async (Filter, options) => {
+    const client = await open();
+    const stale = await Filter.open(client, "skus", options);
+    await stale.add("sku-1");
+    for (const item of ["sku-1", undefined]) await expect(async () => stale.delete(item)).rejects.toThrow(TypeError);
+    expect(await stale.has("sku-1")).toBe(true);
+    await Filter.delete(client, "skus");
+    const fresh = await Filter.open(client, "skus", options);
+    await fresh.add("sku-2");
+    await expect(stale.has("sku-2")).rejects.toThrow(coded("PDS_CORRUPT", /^(?!.*delete).*Open it again/));
+    await stale.delete();
+    expect(await (await Filter.open(client, "skus", options)).has("sku-2")).toBe(true);
   });
 
   test("a ttl covers every key, and reopening only extends it", async () => {

@@ -80,6 +80,6 @@ describeOnce("redisStore behind a wrapper", ({ open, cli, allKeys }) => {
     const visitors = new UniqueCounter({ store: tenant, now });
     visitors.add("/", "a");
     await visitors.close();
-    expect([allKeys(), await visitors.count("/")]).toEqual([["tenant:uv:/:2026-10-08"], 1]);
+    expect([allKeys(), await visitors.count("/")]).toEqual([["tenant:pds-catalog", "tenant:uv:/:2026-10-08"], 1]);
   });
 });

@@ -18,6 +18,12 @@ export interface Row {
   readonly expires: number;
 }
 
+/** What a question wants to know of a live row at some time. */
+export type RowField<T> = (row: Row, time: number) => T;
+
+export const copyOfValue: RowField<Uint8Array> = ({ value }) => copyBytes(value);
+export const timeLeft: RowField<number> = ({ expires }, time) => expires - time;
+
 export type Outcome = PromiseSettledResult<void>;
 
 /** Whole milliseconds, or Infinity. */

@@ -1,4 +1,6 @@
 // For the other @pds packages only: these names may change in any release.
+export { entriesIfAllowed } from "./catalog/catalog";
+export { Listing, type Recorded } from "./catalog/listing";
 export { applyChange, timeoutOf, ttlOf } from "./changes";
 export {
   keysWithRepeats,

@@ -4,13 +4,12 @@ import {
   checkArray,
   checkClock,
   checkOptions,
-  copyBytes,
   normalizeKey,
   normalizeKeys,
   Pacer,
   settle,
 } from "@pds/core";
-import { changedRow, type Row } from "./changes";
+import { changedRow, copyOfValue, type Row, type RowField, timeLeft } from "./changes";
 import type { Change, Store } from "./store";
 
 /** Options for `memoryStore`. */
@@ -59,14 +58,17 @@ export function memoryStore(options: MemoryStoreOptions = {}): Store {
     writesSinceSweep++;
   }
 
+  async function readEach<T>(keys: readonly string[], field: RowField<T>): Promise<(T | undefined)[]> {
+    const time = now();
+    return new Pacer().map(normalizeKeys(keys), (key) => {
+      const row = live(key, time);
+      return row && field(row, time);
+    });
+  }
+
   return {
-    async read(keys) {
-      const time = now();
-      return new Pacer().map(normalizeKeys(keys), (key) => {
-        const row = live(key, time);
-        return row && copyBytes(row.value);
-      });
-    },
+    read: (keys) => readEach(keys, copyOfValue),
+    expiries: (keys) => readEach(keys, timeLeft),
     async update(changes) {
       const time = now();
       sweep(time);

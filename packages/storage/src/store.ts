@@ -10,7 +10,7 @@ export interface Change {
 }
 
 /**
- * Where visitor counts and seen histories live. These four methods are the whole contract: implement them to use a
+ * Where visitor counts and seen histories live. The first four methods are the whole contract: implement them to use a
  * database of your own, or forward them to wrap a store.
  */
 export interface Store {
@@ -21,6 +21,8 @@ export interface Store {
   delete(keys: readonly string[]): Promise<void>;
   /** Every live key that starts with `prefix`, once each, in any order. */
   keys(prefix: string): AsyncIterable<string>;
+  /** Each key's remaining milliseconds, Infinity, or undefined if it is missing. Without this, `copyStore` needs a `ttl`. */
+  expiries?(keys: readonly string[]): Promise<(number | undefined)[]>;
 }
 
 const METHODS = ["read", "update", "delete", "keys"] as const;

@@ -1,6 +1,6 @@
 import { copyStore, memoryStore, sqliteStore } from "@pds/storage";
 import { DAY, manualClock } from "@pds/testing/clock";
-import { keysOf, put } from "@pds/testing/stores";
+import { forwarding, keysOf, put } from "@pds/testing/stores";
 import { numbered } from "@pds/testing/vectors";
 import Database from "libsql";
 import { expect, test, vi } from "vitest";
@@ -50,4 +50,23 @@ test("bad arguments are refused before anything is copied", async () => {
   await expect(copyStore(from, to, { ttl: "soon" })).rejects.toThrow(RangeError);
   await expect(copyStore(from, to, { overwrite: true })).rejects.toThrow(TypeError);
   expect(await keysOf(to)).toEqual([]);
+});
+
+test("without a ttl each key keeps the life that it has left, and a source that cannot tell is refused", async () => {
+  const { from, to, clock } = await setUp();
+  await from.update([put("brief", 1, DAY), put("long", 1, 9 * DAY)]);
+  clock.advance(1000);
+  await expect(copyStore(forwarding(from), to)).rejects.toThrow(/does not tell when its keys expire.*ttl/);
+  expect(await keysOf(to)).toEqual([]);
+  await copyStore(from, to);
+  expect(await to.expiries(["brief", "long", "seen:1", "none"])).toEqual([
+    DAY - 1000,
+    9 * DAY - 1000,
+    Infinity,
+    undefined,
+  ]);
+  expect(await copyStore(forwarding(from), memoryStore(), { prefix: "seen:", ttl: Infinity })).toEqual({
+    copied: 1,
+    skipped: 0,
+  });
 });

@@ -17,6 +17,7 @@ test("a key lives to the millisecond, and a sweep spares the living", async () =
   advance(99);
   expect(await keysOf(store)).toEqual(["brief", "longer"]);
   advance(1);
+  expect([await store.read(["brief"]), await keysOf(store)]).toEqual([[undefined], ["longer"]]);
   await store.update([put("new", 1)]);
   advance(-1);
   expect(await keysOf(store)).toEqual(["longer", "new"]);

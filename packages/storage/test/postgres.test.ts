@@ -14,6 +14,8 @@ import { expect, onTestFinished, test, vi } from "vitest";
 const WRITTEN = { status: "fulfilled", value: undefined };
 let tables = 0;
 
+const makeTable = (store) => store.update([{ key: "k", apply: () => undefined }]);
+
 /** A pool whose clients pass each statement through `intercept(text, send, client)`. */
 function intercepted(pool, intercept) {
   return {
@@ -66,7 +68,7 @@ describePostgres("postgresStore", (server) => {
     const statements = [];
     const pool = intercepted(poolFor(server.address), (text, send) => statements.push(text) && send());
     const { store } = open({}, pool);
-    await store.read(["k"]);
+    await makeTable(store);
     statements.length = 0;
     await store.update(numbered("k", 1000).map(increment));
     await store.read(numbered("k", 1000));
@@ -98,7 +100,7 @@ describePostgres("postgresStore", (server) => {
       send().catch((error) => errors.push(error.code) && Promise.reject(error)),
     );
     const { store } = open({}, pool);
-    await store.read(["k"]);
+    await makeTable(store);
     errors.length = 0;
     const keys = numbered("k", 300);
     const work = async (order, ttl) => {
@@ -124,7 +126,7 @@ describePostgres("postgresStore", (server) => {
 
   test("a row that the server refuses fails alone, and large values share a transaction", async () => {
     const { store, pool, table } = open();
-    await store.read(["k"]);
+    await makeTable(store);
     await pool.query(`ALTER TABLE ${table} ADD CHECK (value <> '!')`);
     const large = "x".repeat(1_500_000);
     const outcomes = await store.update([
@@ -154,7 +156,7 @@ describePostgres("postgresStore", (server) => {
       return client.query("SELECT 1");
     });
     const { store } = open({}, pool);
-    await store.read(["n"]);
+    await makeTable(store);
     for (cutAfter of [/^BEGIN/, /RETURNING/, /excluded/, /SKIP LOCKED/]) {
       expect([await store.update([increment("n")]), cutAfter]).toEqual([[WRITTEN], undefined]);
     }
@@ -165,7 +167,7 @@ describePostgres("postgresStore", (server) => {
 
   test("reads that time out on a locked table leave nothing waiting on the server", async () => {
     const { store: patient, table, pool } = open();
-    await patient.read(["k"]);
+    await makeTable(patient);
     const holder = await pool.connect();
     await holder.query(`BEGIN; LOCK TABLE ${table}`);
     const { store } = open({ table, timeout: "50ms" });
@@ -179,6 +181,41 @@ describePostgres("postgresStore", (server) => {
     expect(connect).toHaveBeenCalledTimes(1);
     await holder.query("COMMIT");
     holder.release();
+  });
+
+  test("only a write makes the table", async () => {
+    const { store, pool, table } = open();
+    await store.delete(["k"]);
+    expect([await store.read(["k"]), await store.expiries(["k"]), await keysOf(store)]).toEqual([
+      [undefined],
+      [undefined],
+      [],
+    ]);
+    await expect(countRows(pool, table)).rejects.toThrow(/does not exist/);
+  });
+
+  test("changes that wait for one locked key leave the pool to the others", async () => {
+    const { store, table } = open({}, poolFor(server.address, { max: 3 }));
+    await store.update([put("locked", 0)]);
+    const holder = await poolFor(server.address).connect();
+    await holder.query(`BEGIN; SELECT * FROM ${table} FOR UPDATE`);
+    const waiting = numbered("", 10).map(() => store.update([increment("locked")]));
+    expect([await store.update([put("free", 1)]), `${await store.read(["locked"])}`]).toEqual([[WRITTEN], "0"]);
+    await holder.query("COMMIT");
+    holder.release();
+    await Promise.all(waiting);
+    expect(`${await store.read(["locked"])}`).toBe("10");
+  });
+
+  test("an idle connection that is cut does not end the process", async () => {
+    const pool = new pg.Pool(server.address);
+    onTestFinished(() => pool.end());
+    const { store } = open({}, pool);
+    await store.update([put("k", 1)]);
+    const [{ pid }] = (await pool.query("SELECT pg_backend_pid() AS pid")).rows;
+    await poolFor(server.address).query("SELECT pg_terminate_backend($1)", [pid]);
+    await expect.poll(() => pool.totalCount, { timeout: 60_000 }).toBe(0);
+    expect(`${await store.read(["k"])}`).toBe("1");
   });
 
   test("a row that stays locked, or a pool that stays full, is PDS_UNAVAILABLE", async () => {

@@ -159,7 +159,7 @@ describe.each(drivers.filter(([, Driver]) => Driver))("sqliteStore on %s", (_, D
 
   test("among hundreds, only the rows that a trigger refuses fail", async () => {
     const { store, database } = open();
-    await store.read(["k"]);
+    await store.update([put("k", "v")]);
     database.exec(
       "CREATE TRIGGER refuse BEFORE INSERT ON pds WHEN NEW.value = x'21' BEGIN SELECT RAISE(ABORT, 'no'); END",
     );

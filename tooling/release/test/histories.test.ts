@@ -1,14 +1,15 @@
 // What a SeenHistory does across several keys, on each real store.
 import { SeenHistory } from "@pds/bloom";
 import { redisStore } from "@pds/redis";
-import { postgresStore, sqliteStore } from "@pds/storage";
+import { memoryStore, postgresStore, sqliteStore } from "@pds/storage";
 import { describePostgres, poolFor } from "@pds/testing/postgres";
 import { describeLive, startRedis } from "@pds/testing/redis";
 import { scratchFiles } from "@pds/testing/scratch";
+import { keysOf } from "@pds/testing/stores";
 import { numbered } from "@pds/testing/vectors";
 import { Redis } from "ioredis";
 import Database from "libsql";
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 
 const file = scratchFiles();
 
@@ -34,24 +35,64 @@ async function expectRacesLoseNothing(connect) {
   expect(notified.flat().sort()).toEqual(readers.toSorted());
 }
 
-test("merges, claims and notifications that race on SQLite lose nothing", () => {
-  const path = file();
-  return expectRacesLoseNothing(() => sqliteStore(new Database(path)));
-});
+/** Nothing here is awaited until all of it has been called. */
+async function expectCallsTakeEffectInOrder(connect) {
+  const store = connect();
+  const history = new SeenHistory({ store, prefix: "ordered", window: "30d", errorRate: 1e-9 });
+  const crowd = numbered("reader", 1200);
+  const last = crowd.at(-1);
+  const answers = await Promise.all([
+    history.record("ann", ["a"]),
+    history.unseen("ann", ["a", "b"]),
+    history.forget("ann"),
+    history.claim("ann", ["a"]),
+    history.record("phone", ["p"]),
+    history.merge("phone", "ann"),
+    history.unsee("ann", ["a"]),
+    history.unseen("ann", ["a", "p"]),
+    history.forget("phone"),
+    history.forget("ann"),
+    history.claimFor(crowd, "news").then(({ length }) => length),
+    history.claim(last, ["news", "other"]),
+    history.forget(last),
+  ]);
+  expect(answers.filter(Boolean)).toEqual([["b"], ["a"], ["a"], 1200, ["other"]]);
+  expect(await keysOf(store, "ordered:")).toEqual(
+    crowd
+      .slice(0, -1)
+      .map((user) => `ordered:${user}`)
+      .sort(),
+  );
+}
 
-describePostgres("histories", (server) => {
-  test("merges, claims and notifications that race lose nothing", () =>
-    expectRacesLoseNothing(() => postgresStore(poolFor(server.address))));
-});
+/** `open` makes empty data, and gives a `connect` for it. */
+function testHistories(open) {
+  test("merges, claims and notifications that race lose nothing", async () => expectRacesLoseNothing(await open()));
+  test("calls take effect in the order of calling", async () => expectCallsTakeEffectInOrder(await open()));
+}
 
-describeLive("histories", () => {
-  test("merges, claims and notifications that race on Redis lose nothing", async () => {
+describe("in memory", () =>
+  testHistories(() => {
+    const store = memoryStore();
+    return () => store;
+  }));
+
+describe("on SQLite", () =>
+  testHistories(() => {
+    const path = file();
+    return () => sqliteStore(new Database(path));
+  }));
+
+describePostgres("on PostgreSQL", (server) => testHistories(() => () => postgresStore(poolFor(server.address))));
+
+describeLive("on Redis", () =>
+  testHistories(async () => {
     const server = await startRedis();
     onTestFinished(server.stop);
-    await expectRacesLoseNothing(() => {
+    return () => {
       const redis = new Redis(server.port, server.host);
       onTestFinished(() => redis.disconnect());
       return redisStore(redis);
-    });
-  });
-});
+    };
+  }),
+);

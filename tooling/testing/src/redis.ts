@@ -59,6 +59,16 @@ export async function startCluster(settings = []) {
   return nodes;
 }
 
+/** A further primary, with no slots yet, that all of the cluster's nodes know. */
+export async function addShard(nodes) {
+  const added = await startClusterNode([]);
+  for (const node of nodes) redisCli(node, "CLUSTER", "MEET", added.host, added.port, added.busPort);
+  const id = redisCli(added, "CLUSTER", "MYID");
+  await until(() => nodes.every((node) => redisCli(node, "CLUSTER", "NODES").includes(id)));
+  await until(() => redisCli(added, "CLUSTER", "INFO").includes("cluster_state:ok"));
+  return added;
+}
+
 // A diskless sync waits for a timer that ticks once a second.
 const SYNC_AT_ONCE = ["--repl-diskless-sync", "no"];
 

@@ -3,10 +3,22 @@ import { expect } from "vitest";
 export const put = (key, value, ttl?) => ({ key, ttl, apply: () => Buffer.from(`${value}`) });
 export const increment = (key) => ({ key, apply: (current) => Buffer.from(`${Number(current ?? 0) + 1}`) });
 
+export const CATALOG = "pds-catalog";
+
+/** The keys of the data, which the catalogue's is not. */
 export async function keysOf(store, prefix = "") {
   const keys = [];
-  for await (const key of store.keys(prefix)) keys.push(key);
+  for await (const key of store.keys(prefix)) if (key !== CATALOG) keys.push(key);
   return keys.sort();
+}
+
+/** Sends the catalogue's calls to `inner`, so that a spy or a fault in `store` meets only those for the data. */
+export function sparingCatalog(store, inner) {
+  return {
+    ...forwarding(store),
+    read: (keys) => (keys[0] === CATALOG ? inner : store).read(keys),
+    update: (changes) => (changes[0]?.key === CATALOG ? inner : store).update(changes),
+  };
 }
 
 /** A wrapper such as users write for metrics: the four methods, and nothing else of the store. */

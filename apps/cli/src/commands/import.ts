@@ -1,18 +1,19 @@
 import { Periods } from "@pds/calendar";
-import { parseDuration } from "@pds/core";
-import type { UniqueCounter } from "@pds/hyperloglog";
+import { UniqueCounter } from "@pds/hyperloglog";
+import type { Store } from "@pds/storage";
 import { UsageError } from "../errors";
 import { inputsOf } from "../files";
 import type { InputOptions } from "../input/options";
 import type { RowBatch } from "../input/row-batch";
 import { readRows } from "../input/rows";
 import { warn, write } from "../output";
-import { type StoreOptions, WHOLE_SITE, withCounter } from "../stores/counter";
+import { CounterChoice, type CounterOptions, describeRetain, WHOLE_SITE } from "../stores/counter";
+import { keepingExpiries, retainFor } from "../stores/expiry";
+import { type StoreOptions, withStore } from "../stores/open";
 import { decode, STRAY_BYTE_BASE } from "../text";
 import type { DateOrder } from "../times/time-reader";
-import { zoneFromOption } from "../times/zones";
 
-export interface ImportOptions extends InputOptions, StoreOptions {
+export interface ImportOptions extends InputOptions, StoreOptions, CounterOptions {
   by?: string[];
   time: string;
   dateOrder?: DateOrder;
@@ -67,27 +68,35 @@ class Importer {
   }
 }
 
-export async function importVisits(files: readonly string[], options: ImportOptions): Promise<void> {
-  const { by = [], time, dateOrder } = options;
-  if (!options.column) throw new UsageError("import needs --column, to name the visitor, as in --column ip");
-  const zone = zoneFromOption(options.timeZone, warn);
-  const needs = { by, time: { column: time, zone, dateOrder } };
-  const periods = new Periods(options.per, zone);
-  const retain = parseDuration("retain", options.retain ?? Infinity);
-  const paths = inputsOf(files);
+async function load(
+  store: Store,
+  choice: CounterChoice,
+  paths: readonly string[],
+  options: ImportOptions,
+): Promise<void> {
+  const { by = [], time, dateOrder, prefix } = options;
+  const chosen = await choice.toWrite(store);
+  const { per, zone } = chosen;
+  const retain = await retainFor(store, chosen, options);
+  const periods = new Periods(per, zone);
   const importer = new Importer(by.length > 0, retain === Infinity ? -Infinity : periods.at(Date.now() - retain).start);
-
-  // A period may expire while the import runs, which is all that `onError` can hear of.
-  const onError = (error: Error): void => warn(error.message);
-  await withCounter(options, { mayCreate: true, maxBufferBytes: BUFFER_BYTES, onError }, async (counter) => {
-    // A store that is out of reach is reported before hours go into reading.
-    await counter.count(WHOLE_SITE);
-    for await (const batch of readRows(paths, options, needs)) await importer.add(counter, batch);
-    await counter.close();
+  const counter = new UniqueCounter({
+    store: keepingExpiries(store),
+    prefix,
+    per,
+    timeZone: zone.name,
+    retain,
+    flushEvery: Infinity,
+    maxBufferBytes: BUFFER_BYTES,
+    // A period may expire while the import runs, which is all that this can hear of.
+    onError: (error) => warn(error.message),
   });
+  const needs = { by, time: { column: time, zone, dateOrder } };
+  for await (const batch of readRows(paths, options, needs)) await importer.add(counter, batch);
+  await counter.close();
 
   const { imported, tooOld, renamed, earliest, latest } = importer;
-  if (tooOld > 0) warn(`${tooOld} row(s) are older than --retain ${options.retain}, and were skipped`);
+  if (tooOld > 0) warn(`${tooOld} row(s) are older than --retain ${describeRetain(retain)}, and were skipped`);
   if (renamed > 0) {
     warn(
       `${renamed} row(s) have a page that is not UTF-8, whose bytes are stored as %E9 and the like. Pass --encoding to decode them`,
@@ -95,4 +104,11 @@ export async function importVisits(files: readonly string[], options: ImportOpti
   }
   const range = imported > 0 ? `, from ${periods.at(earliest).label} to ${periods.at(latest).label}` : "";
   await write(`imported ${imported} row(s)${range}\n`);
+}
+
+export async function importVisits(files: readonly string[], options: ImportOptions): Promise<void> {
+  if (!options.column) throw new UsageError("import needs --column, to name the visitor, as in --column ip");
+  const choice = new CounterChoice(options);
+  const paths = inputsOf(files);
+  await withStore(options, { mayCreate: true }, (store) => load(store, choice, paths, options));
 }

@@ -1,12 +1,12 @@
-import type { DateRange } from "@pds/calendar";
-import type { UniqueCounter } from "@pds/hyperloglog";
+import type { DateRange, Per } from "@pds/calendar";
+import { UniqueCounter } from "@pds/hyperloglog";
 import { asUsage, UsageError } from "../errors";
 import { warn, write, writeAll } from "../output";
-import { type StoreOptions, WHOLE_SITE, withCounter } from "../stores/counter";
+import { CounterChoice, type CounterOptions, WHOLE_SITE } from "../stores/counter";
+import { type StoreOptions, withStore } from "../stores/open";
 import { toCell, toJson } from "../text";
-import { zoneFromOption } from "../times/zones";
 
-export interface VisitorsOptions extends StoreOptions {
+export interface VisitorsOptions extends StoreOptions, CounterOptions {
   from?: string;
   to?: string;
   last?: string;
@@ -17,8 +17,8 @@ export interface VisitorsOptions extends StoreOptions {
 /** A page or a period, and its visitors. */
 type Row = [name: string, count: number];
 
-async function series(counter: UniqueCounter, pages: readonly string[], range: DateRange): Promise<Row[]> {
-  return (await counter.series(pages, range)).map(({ period, count }) => [period, count]);
+async function series(counter: UniqueCounter, pages: readonly string[], range: DateRange, per?: Per): Promise<Row[]> {
+  return (await counter.series(pages, range, { per })).map(({ period, count }) => [period, count]);
 }
 
 /** Of the pages that are named, or of all. */
@@ -30,12 +30,14 @@ async function top(counter: UniqueCounter, pages: readonly string[], range: Date
 }
 
 async function ask(counter: UniqueCounter, pages: readonly string[], options: VisitorsOptions): Promise<Row[]> {
-  const { from, to, last } = options;
+  const { from, to, last, per } = options;
   const isGiven = (from ?? to ?? last) !== undefined;
   const range = isGiven ? { from, to, last } : await counter.storedRange(pages);
   if (!range) return [];
   try {
-    return await (options.top === undefined ? series(counter, pages, range) : top(counter, pages, range, options.top));
+    return await (options.top === undefined
+      ? series(counter, pages, range, per)
+      : top(counter, pages, range, options.top));
   } catch (error) {
     if (isGiven || !(error instanceof RangeError)) throw asUsage(error);
     throw new UsageError(`the store runs from ${range.from} to ${range.to}. ${error.message} Pass --from or --last`);
@@ -43,17 +45,18 @@ async function ask(counter: UniqueCounter, pages: readonly string[], options: Vi
 }
 
 export async function visitors(named: readonly string[], options: VisitorsOptions): Promise<void> {
-  const { table, prefix, per } = options;
-  const zone = zoneFromOption(options.timeZone, warn);
+  const { prefix, retain } = options;
+  const choice = new CounterChoice(options);
   const isSeries = options.top === undefined;
   const pages = isSeries && named.length === 0 ? [WHOLE_SITE] : named;
-  const rows = await withCounter(options, { mayCreate: false }, (counter) => ask(counter, pages, options));
+  const rows = await withStore(options, { mayCreate: false }, async (store) => {
+    const { per, zone } = await choice.toAsk(store);
+    const timeZone = options.timeZone ?? zone.name;
+    return ask(new UniqueCounter({ store, prefix, per, timeZone, retain }), pages, options);
+  });
 
-  // The store cannot tell a quiet page from a question about the wrong keys.
-  if (rows.every(([, count]) => count === 0)) {
-    const keys = `--prefix ${prefix} --per ${per} --time-zone ${zone.name}${table ? ` --table ${table}` : ""}`;
-    warn(`no visitors under ${keys}. Check those, the range and the page; --top 10 lists pages`);
-  }
+  // The store cannot tell a quiet page from a misspelt one.
+  if (rows.every(([, count]) => count === 0)) warn("no visitors. Check the range and the page; --top 10 lists pages");
   const heading = isSeries ? "period" : "page";
   if (options.json) await write(`${toJson(rows.map(([name, count]) => ({ [heading]: name, count })))}\n`);
   else await writeAll([`${heading}\tcount\n`, ...rows.map(([name, count]) => `${toCell(name)}\t${count}\n`)]);

@@ -1,57 +1,168 @@
-// From --store and its neighbours to a counter, under the keys that a service with the same options uses.
-import type { Per } from "@pds/calendar";
-import { UniqueCounter, type UniqueCounterOptions } from "@pds/hyperloglog";
-import { fromOptions, UsageError } from "../errors";
-import type { OpenStore } from "./drivers";
-import { openPostgres } from "./postgres";
-import { openRedis } from "./redis";
-import { openSqlite } from "./sqlite";
+// Which of a store's counters the flags mean. What they leave out is taken from the store.
+import { fitsWithin, isSameZone, PERS, type Per, splitKeyEnd, storedTimeZone, type TimeZone } from "@pds/calendar";
+import { formatDuration, normalizeKey } from "@pds/core";
+import type { Store } from "@pds/storage";
+import { entriesIfAllowed, keysWithRepeats } from "@pds/storage/internal";
+import { UsageError } from "../errors";
+import { warn } from "../output";
+import { zoneFromOption } from "../times/zones";
 
-export interface StoreOptions {
-  store: string;
-  table?: string;
+export interface CounterOptions {
   prefix: string;
-  per: Per;
-  timeZone: string;
-  retain?: string;
+  per?: Per;
+  timeZone?: string;
+  /** In milliseconds, or Infinity. */
+  retain?: number;
 }
 
 /** The page that rows are counted under without --by. */
 export const WHOLE_SITE = "all";
 
-/** No message here repeats the text, which may hold a password. */
-function parseUrl(text: string): URL {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  // A bare / ? or # in a password makes a host of what is before it, and a database of the rest. Drivers print those.
-  const isSplit = `${url?.pathname}${url?.search}${url?.hash}`.includes("@");
-  if (url && !isSplit && !/%(?![\da-f]{2})/i.test(text)) return url;
-  throw new UsageError(
-    "--store is not a valid URL. In a name or password, write / as %2F, ? as %3F, # as %23, @ as %40 and % as %25",
-  );
+export interface Counter {
+  readonly per: Per;
+  readonly zone: TimeZone;
+  /** Undefined unless the catalogue has the counter. */
+  readonly recordedRetain?: number;
 }
 
-function open({ store, table }: StoreOptions, mayCreate: boolean): Promise<OpenStore> {
-  if (/^sqlite:/i.test(store)) return openSqlite(store.replace(/^sqlite:(\/\/)?/i, ""), table, mayCreate);
-  if (/^postgres(ql)?:\/\//i.test(store)) return openPostgres(parseUrl(store), table);
-  if (!/^rediss?:\/\//i.test(store)) {
-    throw new UsageError("--store must be sqlite:FILE, redis://HOST or postgres://HOST/DATABASE");
+export function describeRetain(retain: number): string {
+  return retain === Infinity ? "forever" : formatDuration(retain);
+}
+
+function distinct<T>(values: readonly T[], isSame: (a: T, b: T) => boolean): T[] {
+  return values.filter((value, i) => values.findIndex((other) => isSame(value, other)) === i);
+}
+
+/** The counter that each key under the prefix belongs to. Keys of one counter share one object. */
+export async function* keysByCounter(store: Store, prefix: string): AsyncIterable<{ key: string; counter: Counter }> {
+  const counters = new Map<string, Counter | undefined>();
+  for await (const key of keysWithRepeats(store, `${prefix}:`)) {
+    const end = splitKeyEnd(key.slice(prefix.length + 1));
+    if (!end) continue;
+    const name = `${end.per} ${end.zoneName}`;
+    if (!counters.has(name)) {
+      const zone = storedTimeZone(end.zoneName);
+      counters.set(name, zone && { per: end.per, zone });
+    }
+    const counter = counters.get(name);
+    if (counter) yield { key, counter };
   }
-  if (table !== undefined) throw new UsageError("--table is for SQLite and PostgreSQL");
-  return openRedis(parseUrl(store));
 }
 
-/** Runs `work` on a counter that writes only when it is told to, and closes the connection afterwards. */
-export async function withCounter<T>(
-  options: StoreOptions,
-  { mayCreate, ...counterOptions }: UniqueCounterOptions & { mayCreate: boolean },
-  work: (counter: UniqueCounter) => Promise<T>,
-): Promise<T> {
-  const { prefix, per, timeZone, retain } = options;
-  const { store, close } = await open(options, mayCreate);
-  try {
-    const all = { store, prefix, per, timeZone, retain, flushEvery: Infinity, ...counterOptions };
-    return await work(fromOptions(() => new UniqueCounter(all)));
-  } finally {
-    await close();
+export function isSameCounter(first: Counter, second: Counter): boolean {
+  return first.per === second.per && isSameZone(first.zone, second.zone);
+}
+
+/** The counters under one prefix of a store, set against the flags. */
+export class CounterChoice {
+  private readonly options: CounterOptions;
+  private readonly prefix: string;
+  private readonly givenZone: TimeZone | undefined;
+
+  /** It checks the flags, before any connection is made. */
+  constructor(options: CounterOptions) {
+    this.options = options;
+    this.prefix = normalizeKey(options.prefix);
+    this.givenZone = options.timeZone === undefined ? undefined : zoneFromOption(options.timeZone, warn);
+  }
+
+  /** The counter to load, which may be new. */
+  async toWrite(store: Store): Promise<Counter> {
+    const counters = await this.candidates(store);
+    const per = this.options.per ?? this.onlyPer(counters);
+    const alike = counters.filter((counter) => counter.per === per);
+    return alike.length > 0 ? this.pick(alike) : { per, zone: this.givenZone ?? this.onlyZone(counters) };
+  }
+
+  /** The counter to ask. Its periods may be shorter than --per, and fit into those. */
+  async toAsk(store: Store): Promise<Counter> {
+    const counters = await this.candidates(store);
+    const per = this.options.per ?? this.onlyPer(counters);
+    const fitting = counters.filter((counter) => fitsWithin(counter.per, per));
+    const longest = PERS.findLast((length) => fitting.some((counter) => counter.per === length));
+    if (longest) return this.pick(fitting.filter((counter) => counter.per === longest));
+    const { prefix, givenZone } = this;
+    const wanted = `--prefix ${prefix}${this.options.per ? ` --per ${per}` : ""}${givenZone ? ` --time-zone ${givenZone.name}` : ""}`;
+    if (counters.length > 0)
+      throw new UsageError(`the store has no counter for ${wanted}, only by ${this.persOf(counters).join(" and ")}`);
+    const others = new Set(
+      (await entriesIfAllowed(store, `${prefix}:`)).flatMap((entry) => (entry.kind === "visitors" ? entry.prefix : [])),
+    );
+    const advice = others.size > 0 ? `Its prefixes are ${[...others].join(", ")}` : "Check --store and --table too";
+    throw new UsageError(`the store has no counter for ${wanted}. ${advice}`);
+  }
+
+  /** Those in the catalogue, and if they cannot be what is meant, those that have keys from before it. */
+  private async candidates(store: Store): Promise<Counter[]> {
+    const { per } = this.options;
+    const { givenZone } = this;
+    const isInZone = ({ zone }: Counter): boolean => !givenZone || isSameZone(zone, givenZone);
+    const recorded = await this.recordedIn(store);
+    const inZone = recorded.filter(isInZone);
+    const ofPer = recorded.filter((counter) => counter.per === per);
+    const meant = ofPer.length > 0 ? ofPer : recorded;
+    if (meant.length > 0 && !meant.some(isInZone)) {
+      const zones = [...new Set(meant.map(({ zone }) => zone.name))].join(" and ");
+      throw new UsageError(
+        `--time-zone is ${this.options.timeZone}, but the store has ${this.prefix} in ${zones}. Leave it out`,
+      );
+    }
+    if (inZone.some((counter) => per === undefined || counter.per === per)) return inZone;
+    const likeliest = { per: per ?? "day", zone: givenZone ?? recorded[0]?.zone ?? zoneFromOption("UTC", warn) };
+    return distinct([...inZone, ...(await this.unrecordedIn(store, likeliest)).filter(isInZone)], isSameCounter);
+  }
+
+  private async recordedIn(store: Store): Promise<Counter[]> {
+    const entries = await entriesIfAllowed(store, `${this.prefix}:`);
+    return entries.flatMap(({ kind, prefix, per, timeZone = "UTC", retain = Infinity }) => {
+      if (kind !== "visitors" || prefix !== this.prefix || !per) return [];
+      return { per, zone: storedTimeZone(timeZone) ?? zoneFromOption(timeZone, warn), recordedRetain: retain };
+    });
+  }
+
+  /** The scan ends at the first key of the likeliest, which spares a large store the rest. */
+  private async unrecordedIn(store: Store, likeliest: Counter): Promise<Counter[]> {
+    const found = new Set<Counter>();
+    for await (const { counter } of keysByCounter(store, this.prefix)) {
+      if (!found.has(counter) && isSameCounter(counter, likeliest))
+        return [{ ...likeliest, zone: this.givenZone ?? counter.zone }];
+      found.add(counter);
+    }
+    return [...found];
+  }
+
+  private persOf(counters: readonly Counter[]): Per[] {
+    return PERS.filter((per) => counters.some((counter) => counter.per === per));
+  }
+
+  private onlyPer(counters: readonly Counter[]): Per {
+    const pers = this.persOf(counters);
+    if (pers.length === 0 || pers.includes("day")) return "day";
+    if (pers.length === 1) return pers[0];
+    throw new UsageError(`the store has ${this.prefix} by ${pers.join(" and ")}. Pass --per`);
+  }
+
+  private onlyZone(counters: readonly Counter[]): TimeZone {
+    const zones = distinct(
+      counters.map(({ zone }) => zone),
+      isSameZone,
+    );
+    if (zones.length <= 1) return zones[0] ?? zoneFromOption("UTC", warn);
+    throw new UsageError(
+      `the store has ${this.prefix} in ${zones.map(({ name }) => name).join(" and ")}. Pass --time-zone`,
+    );
+  }
+
+  /** One of counters that share a length of period. */
+  private pick(counters: readonly Counter[]): Counter {
+    const zone = this.givenZone ?? this.onlyZone(counters);
+    const [{ per, recordedRetain }] = counters;
+    const { retain } = this.options;
+    if (retain !== undefined && recordedRetain !== undefined && retain !== recordedRetain) {
+      throw new UsageError(
+        `--retain is ${describeRetain(retain)}, but the store keeps ${this.prefix} with a retain of ${describeRetain(recordedRetain)}. Leave it out`,
+      );
+    }
+    return { per, zone, recordedRetain };
   }
 }

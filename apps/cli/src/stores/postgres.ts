@@ -1,8 +1,8 @@
+import { Socket } from "node:net";
 import { type PostgresPool, postgresStore } from "@pds/storage";
 import { CONNECT_TIMEOUT, loadDriver, type OpenStore } from "./drivers";
 
 interface Pool extends PostgresPool {
-  on(event: "error", listener: () => void): unknown;
   end(): Promise<void>;
 }
 
@@ -12,11 +12,16 @@ interface Pg {
 
 export async function openPostgres(url: URL, table: string | undefined): Promise<OpenStore> {
   const { driver } = await loadDriver("PostgreSQL", ["pg"]);
+  const sockets: Socket[] = [];
   const pool = new (driver as Pg).default.Pool({
     connectionString: url.href,
     connectionTimeoutMillis: CONNECT_TIMEOUT,
+    stream: () => sockets[sockets.push(new Socket()) - 1],
   });
-  // An idle connection that is cut is replaced.
-  pool.on("error", () => undefined);
-  return { store: postgresStore(pool, { table }), close: () => pool.end() };
+  // The pool says goodbye and waits for the server to hang up, which a silent one never does.
+  function close(): void {
+    void pool.end();
+    for (const socket of sockets) socket.unref();
+  }
+  return { store: postgresStore(pool, { table }), close };
 }

@@ -31,14 +31,14 @@ async function clientFor({ href }: URL): Promise<{ client: Client; close(): void
   return { client, close: () => void (client.isOpen && client.destroy()) };
 }
 
-export async function openRedis(url: URL): Promise<OpenStore> {
+export async function openRedis(url: URL, allowEviction: boolean | undefined): Promise<OpenStore> {
   if (!/^(\/\d*)?$/.test(url.pathname)) throw new UsageError("--store: a Redis database is a number, as in /0");
   const { client, close } = await clientFor(url);
   // Only this event has the cause. After it ioredis may go on, in database 0 if the one asked for was refused.
   const failure = new Promise<never>((_, reject) => client.on("error", reject));
   try {
     await within(CONNECT_TIMEOUT, "it", Promise.race([failure, client.connect()]));
-    return { store: redisStore(client), close };
+    return { store: redisStore(client, { allowEviction }), close };
   } catch (error) {
     close();
     throw new Error(`Redis at ${url.host}: ${messageOf(error)}`);

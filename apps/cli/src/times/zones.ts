@@ -55,7 +55,7 @@ export function offsetOfAbbreviation(name: string, ownOffset: number): number | 
   return offsets?.includes(ownOffset) ? ownOffset : offsets?.[0];
 }
 
-/** The zone that --time-zone names. Intl takes three letters for one place of many: BST is Bangladesh to it. */
+/** The zone that --time-zone names. Three letters may not mean what people do by them: EST has no summer time. */
 export function zoneFromOption(name: string, warn: (message: string) => void): TimeZone {
   const zone = fromOptions(() => timeZoneNamed(name));
   if (/^[a-z]{3}$/i.test(name) && !UTC_NAME.test(name)) {

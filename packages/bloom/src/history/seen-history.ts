@@ -14,11 +14,12 @@ import { checkStore } from "@pds/storage/internal";
 import { checkSettings, LIFETIME, type Settings } from "../filters/generation";
 import type { WindowedBloomFilterOptions } from "../filters/windowed-bloom-filter";
 import { checkSightingTime } from "./backfill";
+import type { Claim } from "./bulk-claim";
 import { Candidates, type Hashed } from "./candidates";
-import { type Claim, claimEach } from "./claim-each";
 import { decodeHistory, encodeHistory } from "./codec";
 import { type Hash, hashFrom } from "./hash";
 import { History } from "./history";
+import { HistoryStore } from "./history-store";
 import { type User, userText } from "./user";
 
 /** Options for a `SeenHistory`. */
@@ -59,6 +60,7 @@ export interface SeenHistoryStats {
 
 /** Where a user's history is, and the salt of their items. */
 interface Owner {
+  readonly text: string;
   readonly key: string;
   readonly salt: Hash;
 }
@@ -68,6 +70,7 @@ const MOST_MERGE_ROUNDS = 4;
 
 /**
  * What each user has seen lately, so that nothing is recommended twice. One windowed filter a user, under `PREFIX:USER`.
+ * Each user's calls take effect in the order of calling, whether or not they are awaited.
  *
  * @example
  * ```js
@@ -81,7 +84,7 @@ const MOST_MERGE_ROUNDS = 4;
 export class SeenHistory {
   private readonly settings: Settings;
   private readonly hasher: Hasher;
-  private readonly store: Store;
+  private readonly store: HistoryStore;
   private readonly prefix: string;
   private readonly now: Clock;
 
@@ -90,9 +93,9 @@ export class SeenHistory {
     const { now, store = memoryStore({ now }), prefix = "seen" } = options;
     this.settings = checkSettings(options);
     this.hasher = resolveHasher(options.hasher);
-    this.store = checkStore(store);
     this.prefix = normalizeKey(prefix, "prefix");
     this.now = checkClock(now);
+    this.store = new HistoryStore(checkStore(store), this.prefix, this.now);
   }
 
   /** The candidates that the user has not seen, in order and without repeats. It writes nothing. */
@@ -109,6 +112,7 @@ export class SeenHistory {
     const offered = this.offer(candidates, options);
     let claimed: Hashed<T>[] = [];
     await this.write(
+      owner,
       this.change(owner, (history) => {
         claimed = offered.pick((item) => !history.has(item));
         return history.record(claimed);
@@ -124,9 +128,8 @@ export class SeenHistory {
   async claimFor<U extends User>(users: Iterable<U>, item: Item): Promise<U[]> {
     checkCollection("users", users);
     const given = [...users];
-    for (const [index, user] of given.entries()) userText(user, `The user at index ${index}`);
     const hash = hashFrom(this.hasher.hashOne(item));
-    return claimEach(this.store, given, (user) => this.claimOf(user, hash));
+    return this.store.claimEach(given, (user) => this.claimOf(user, hash));
   }
 
   /** Marks items as seen, for a whole window from now or from `at`. A backfill may come in any order. */
@@ -136,7 +139,10 @@ export class SeenHistory {
     const { id, at } = options;
     const time = at === undefined ? undefined : checkSightingTime(at, this.settings.window, this.now());
     const hashed = new Candidates(this.hasher, items, id).pick();
-    await this.write(this.change(owner, (history) => history.record(hashed, time)));
+    await this.write(
+      owner,
+      this.change(owner, (history) => history.record(hashed, time)),
+    );
   }
 
   /** Lets the items be shown to this user again, until they are recorded again. */
@@ -144,7 +150,10 @@ export class SeenHistory {
     const owner = this.ownerOf(user);
     checkOptions(options, ["id"]);
     const hashed = new Candidates(this.hasher, items, options.id).pick();
-    await this.write(this.changeIfAltered(owner, (history) => history.unsee(hashed)));
+    await this.write(
+      owner,
+      this.changeIfAltered(owner, (history) => history.unsee(hashed)),
+    );
   }
 
   /**
@@ -155,15 +164,7 @@ export class SeenHistory {
     const source = this.ownerOf(from, "The user to merge from");
     const target = this.ownerOf(into, "The user to merge into");
     if (source.key === target.key) return;
-    let merged: Uint8Array | undefined;
-    // No store changes two keys at once, so `from` is read again for what was claimed while `into` was being written.
-    for (let round = 0; round < MOST_MERGE_ROUNDS; round++) {
-      const stored = await this.read(source);
-      if (!stored || (merged && equalBytes(stored, merged))) return;
-      const incoming = this.open(source, stored);
-      await this.write(this.changeIfAltered(target, (history) => history.merge(incoming), incoming.timeLeft));
-      merged = stored;
-    }
+    await this.store.inTurn([source.text, target.text], () => this.mergeInto(target, source));
   }
 
   /** The size and load of a user's history. All are 0 if there is none. */
@@ -175,13 +176,31 @@ export class SeenHistory {
   }
 
   /** Deletes the user's history. */
-  async forget(user: User): Promise<void> {
-    await this.store.delete([this.ownerOf(user).key]);
+  forget(user: User): Promise<void>;
+  async forget(user: User, ...rest: unknown[]): Promise<void> {
+    const { text, key } = this.ownerOf(user);
+    // As the callback of map or forEach, it gets two more.
+    if (rest.length === 1) {
+      throw new TypeError("forget deletes the whole history, and takes no items. Use unsee for those.");
+    }
+    await this.store.inTurn([text], () => this.store.delete(key));
+  }
+
+  private async mergeInto(target: Owner, source: Owner): Promise<void> {
+    let merged: Uint8Array | undefined;
+    // No store changes two keys at once, so the source is read again for what other processes claimed meanwhile.
+    for (let round = 0; round < MOST_MERGE_ROUNDS; round++) {
+      const stored = await this.store.read(source.key);
+      if (!stored || (merged && equalBytes(stored, merged))) return;
+      const incoming = this.open(source, stored);
+      await this.store.write(this.changeIfAltered(target, (history) => history.merge(incoming), incoming.timeLeft));
+      merged = stored;
+    }
   }
 
   private ownerOf(user: User, name?: string): Owner {
     const text = userText(user, name);
-    return { key: `${this.prefix}:${text}`, salt: hashFrom(this.hasher.hashOne(text)) };
+    return { text, key: `${this.prefix}:${text}`, salt: hashFrom(this.hasher.hashOne(text)) };
   }
 
   private offer<T>(candidates: Iterable<T>, options: ClaimOptions<T>): Candidates<T> {
@@ -192,16 +211,16 @@ export class SeenHistory {
 
   private claimOf(user: User, item: Hash): Claim {
     let isClaimed = false;
-    const change = this.change(this.ownerOf(user), (history) => {
+    const owner = this.ownerOf(user);
+    const change = this.change(owner, (history) => {
       isClaimed = !history.has(item) && history.record([item]);
       return isClaimed;
     });
-    return { change, isClaimed: () => isClaimed };
+    return { user: owner.text, change, isClaimed: () => isClaimed };
   }
 
-  private async read({ key }: Owner): Promise<Uint8Array | undefined> {
-    const [stored] = await this.store.read([key]);
-    return stored;
+  private read({ text, key }: Owner): Promise<Uint8Array | undefined> {
+    return this.store.readInTurn(text, key);
   }
 
   private open({ key, salt }: Owner, stored: Uint8Array | undefined): History {
@@ -231,8 +250,7 @@ export class SeenHistory {
     return this.change(owner, isAltered, leastTtl);
   }
 
-  private async write(change: Change): Promise<void> {
-    const [result] = await this.store.update([change]);
-    if (result.status === "rejected") throw result.reason;
+  private write({ text }: Owner, change: Change): Promise<void> {
+    return this.store.inTurn([text], () => this.store.write(change));
   }
 }

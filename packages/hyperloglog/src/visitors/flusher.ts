@@ -1,12 +1,14 @@
 import { batchesOf, type Clock, hasCode, LONGEST_TIMER, Pacer, unavailable } from "@pds/core";
+import type { ArchiveGate } from "./archive-gate";
+import { cancelFlushBeforeExit, flushBeforeExit, idleTimer, type Unflushed } from "./last-flush";
 import { combineErrors, type Reports } from "./reports";
 import type { Retention } from "./retention";
-import { BATCH, type VisitArchive } from "./visit-archive";
+import { BATCH } from "./visit-archive";
 import type { Pending, VisitBuffer } from "./visit-buffer";
 
 interface Parts {
   readonly buffer: VisitBuffer;
-  readonly archive: VisitArchive;
+  readonly gate: ArchiveGate;
   readonly reports: Reports;
   readonly retention: Retention;
   readonly now: Clock;
@@ -16,8 +18,8 @@ function isOutage(error: unknown): boolean {
   return hasCode(error, "PDS_UNAVAILABLE");
 }
 
-/** Moves the buffer into the store, one write at a time: when asked, and on a timer. */
-export class Flusher {
+/** Moves the buffer into the store, one write at a time: when asked, on a timer, and when the program ends. */
+export class Flusher implements Unflushed {
   private readonly parts: Parts;
   private readonly interval: number;
   private timer: ReturnType<typeof setTimeout> | undefined = undefined;
@@ -27,6 +29,7 @@ export class Flusher {
   /** The batch that the store has been sent, until it answers. It too gives its errors. */
   private batchOnItsWay: Promise<unknown[]> | undefined = undefined;
   private lastTurn: Promise<unknown> = Promise.resolve();
+  private noteProgress = (): void => {};
 
   constructor(parts: Parts, interval: number) {
     this.parts = parts;
@@ -44,9 +47,22 @@ export class Flusher {
   /** The timer runs only while there is work, so an idle counter can be collected. */
   schedule(): void {
     if (this.timer !== undefined || this.interval === Infinity || this.isStopped) return;
-    this.timer = setTimeout(() => this.tick(), Math.min(this.interval, LONGEST_TIMER));
-    // Not every runtime's timers have unref.
-    (this.timer as { unref?(): void }).unref?.();
+    this.timer = idleTimer(() => this.tick(), Math.min(this.interval, LONGEST_TIMER));
+    flushBeforeExit(this);
+  }
+
+  async flushAtExit(noteProgress: () => void): Promise<void> {
+    this.noteProgress = noteProgress;
+    // Retries could keep the process alive between them. A later visit starts the timer again.
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    await this.writeUnasked();
+    this.noteProgress = () => {};
+  }
+
+  reportLoss(): void {
+    const { buffer, reports } = this.parts;
+    if (buffer.bytes > 0) reports.tellOfLoss();
   }
 
   /** Runs a deletion once the batch on its way to the store has arrived, and holds back the next until it ends. */
@@ -60,6 +76,7 @@ export class Flusher {
   stopTimer(): void {
     this.isStopped = true;
     clearTimeout(this.timer);
+    cancelFlushBeforeExit(this);
   }
 
   private alone<T>(work: () => Promise<T>): Promise<T> {
@@ -72,13 +89,18 @@ export class Flusher {
   private async tick(): Promise<void> {
     const { buffer, reports } = this.parts;
     this.timer = undefined;
-    reports.deliver();
-    if (!this.lastWrite) {
-      const errors = await this.write();
-      if (errors.length > 0) reports.tell(combineErrors(errors));
-      reports.deliver();
-    }
+    reports.deliverUnasked();
+    if (!this.lastWrite) await this.writeUnasked();
     if (buffer.bytes > 0) this.schedule();
+    else if (this.timer === undefined) cancelFlushBeforeExit(this);
+  }
+
+  /** A write that nobody awaits, so its errors go to the reports. */
+  private async writeUnasked(): Promise<void> {
+    const { reports } = this.parts;
+    const errors = await this.write();
+    if (errors.length > 0) reports.tellOfFailure(combineErrors(errors));
+    reports.deliverUnasked();
   }
 
   /** Writes the buffer once earlier writes have ended. If they met an outage, it is not waited out a second time. */
@@ -99,6 +121,7 @@ export class Flusher {
     try {
       for (const batch of batchesOf(await this.parts.buffer.inKeyOrder(pacer), BATCH)) {
         const failures = await pacer.run(() => this.alone(() => this.send(batch)));
+        this.noteProgress();
         errors.push(...failures.filter((failure) => !isOutage(failure)));
         // Every batch after it would wait as long, and fail in the same way.
         if (failures.some(isOutage)) return [failures.find(isOutage), ...errors];
@@ -117,7 +140,8 @@ export class Flusher {
   }
 
   private async writeBatch(batch: readonly Pending[]): Promise<unknown[]> {
-    const { buffer, archive, reports, retention } = this.parts;
+    const { buffer, gate, reports, retention } = this.parts;
+    const { archive } = await gate.toWrite();
     const now = this.parts.now();
     const entries: Pending[] = [];
     for (const entry of batch) {

@@ -12,13 +12,16 @@ export interface UniqueCounterOptions {
   per?: Per;
   /** The IANA zone, or an offset such as `"+08:00"`, whose calendar the periods follow. Default: `"UTC"`. */
   timeZone?: string;
-  /** How long after its end a period is kept. Default: for ever. */
+  /**
+   * How long after its end a period is kept.
+   * The store records it, and then refuses the writes of a counter that is given none. Default: for ever.
+   */
   retain?: Duration;
-  /** How long visits wait before they are written; Infinity leaves that to you. Default: `"5s"`. */
+  /** How long visits wait, unless the program ends first. Infinity leaves writing them to you. Default: `"5s"`. */
   flushEvery?: Duration;
   /** Past this much unflushed memory, visits that need a new sketch are dropped and reported. Default: 512 MiB. */
   maxBufferBytes?: number;
-  /** Hears of dropped visits and failed background flushes. Without it, the next `flush()` rejects for dropped visits. */
+  /** Hears of dropped visits and failed background flushes. Without it they are printed, and `flush()` rejects for drops. */
   onError?: (error: Error) => void;
   /** Default: `murmur64a()`, with which the keys on Redis are ones that PFCOUNT reads. */
   hasher?: Hasher;

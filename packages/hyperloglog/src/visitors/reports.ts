@@ -1,4 +1,4 @@
-import { pdsError } from "@pds/core";
+import { messageOf, pdsError } from "@pds/core";
 
 const EXPLAIN = {
   full: (count: number): Error =>
@@ -13,6 +13,9 @@ const EXPLAIN = {
     ),
 };
 
+/** Without `onError`, how often one kind of trouble is printed. */
+const PRINT_EVERY = 60_000;
+
 type Cause = keyof typeof EXPLAIN;
 
 /** One error for several, with the first one's message and the first code among them. */
@@ -23,13 +26,17 @@ export function combineErrors(errors: readonly unknown[]): unknown {
   return Object.assign(combined, { code: distinct.find((error) => error?.code)?.code });
 }
 
-/** Tells the user of dropped visits without a flood: the first at once, then a total at each flush. */
+/**
+ * Tells the user of trouble without a flood. `onError` hears of the first dropped visit at once, and of a total at each
+ * flush. Without it, what no call can reject with is printed.
+ */
 export class Reports {
   private readonly onError: ((error: Error) => void) | undefined;
   /** Visits not yet reported, for each cause that has occurred since the last flush. */
   private readonly dropped = new Map<Cause, number>();
   /** What `onError` last threw, which must not escape from `add` or a timer. */
   private handlerErrors: unknown[] = [];
+  private readonly lastPrinted = new Map<string, { time: number; message: string }>();
 
   constructor(onError: ((error: Error) => void) | undefined) {
     this.onError = onError;
@@ -45,11 +52,25 @@ export class Reports {
     }
   }
 
-  tell(error: unknown): void {
-    try {
-      this.onError?.(error as Error);
-    } catch (thrown) {
-      this.handlerErrors = [thrown];
+  /** For a flush that nobody awaited. */
+  tellOfFailure(error: unknown): void {
+    if (this.onError) this.tell(error);
+    else this.print("failure", `A background flush failed, and its visits stay buffered: ${messageOf(error)}`);
+  }
+
+  tellOfLoss(): void {
+    const message =
+      "The process ended with visits that were never written. Await close() before closing the store or exiting.";
+    if (this.onError) this.tell(new Error(message));
+    else this.print("loss", message);
+  }
+
+  /** As `deliver`, but without `onError` it prints the totals, since a service may never call `flush()`. */
+  deliverUnasked(): void {
+    this.deliver();
+    for (const [cause, count] of this.dropped) {
+      const { message } = EXPLAIN[cause](count);
+      if (count > 0 && message !== this.lastPrinted.get(cause)?.message) this.print(cause, message);
     }
   }
 
@@ -62,6 +83,21 @@ export class Reports {
   takeUndelivered(): unknown[] {
     this.deliver();
     return this.onError ? this.handlerErrors.splice(0) : this.takeTotals();
+  }
+
+  private tell(error: unknown): void {
+    try {
+      this.onError?.(error as Error);
+    } catch (thrown) {
+      this.handlerErrors = [thrown];
+    }
+  }
+
+  private print(kind: string, message: string): void {
+    const time = Date.now();
+    if (Math.abs(time - (this.lastPrinted.get(kind)?.time ?? -Infinity)) < PRINT_EVERY) return;
+    this.lastPrinted.set(kind, { time, message });
+    console.error(`pds: UniqueCounter: ${message}`);
   }
 
   private takeTotals(): Error[] {

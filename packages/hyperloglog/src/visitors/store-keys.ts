@@ -1,4 +1,4 @@
-import { exampleLabel, labelPattern, type Periods } from "@pds/calendar";
+import { exampleLabel, labelPattern, type Per } from "@pds/calendar";
 
 /** A stored key, taken apart. */
 export interface ParsedKey {
@@ -17,9 +17,9 @@ export class StoreKeys {
   private readonly labelLength: number;
   private readonly labelPattern: RegExp;
 
-  constructor(prefix: string, { per, zone }: Periods) {
+  constructor(prefix: string, per: Per, zoneNames: Iterable<string>) {
     this.prefix = `${prefix}:`;
-    this.suffixes = [zone.name, ...zone.otherNames].map((name) => (name === "UTC" ? "" : `@${name}`));
+    this.suffixes = [...new Set(zoneNames)].map((name) => (name === "UTC" ? "" : `@${name}`));
     this.labelLength = exampleLabel(per).length;
     this.labelPattern = labelPattern(per);
   }
@@ -42,8 +42,15 @@ export class StoreKeys {
    * so the key, which starts with the prefix, is read from its end.
    */
   parse(key: string): ParsedKey | undefined {
-    const spelling = this.suffixes.findIndex((suffix) => key.endsWith(suffix));
-    if (spelling < 0) return undefined;
+    for (let spelling = 0; spelling < this.spellings; spelling++) {
+      const parsed = this.parseAs(key, spelling);
+      if (parsed) return parsed;
+    }
+    return undefined;
+  }
+
+  private parseAs(key: string, spelling: number): ParsedKey | undefined {
+    if (!key.endsWith(this.suffixes[spelling])) return undefined;
     const labelEnd = key.length - this.suffixes[spelling].length;
     const colon = labelEnd - this.labelLength - 1;
     if (colon < this.prefix.length || key[colon] !== ":") return undefined;

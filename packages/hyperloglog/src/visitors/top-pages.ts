@@ -2,7 +2,7 @@ import type { Period } from "@pds/calendar";
 import { Pacer } from "@pds/core";
 import type { VisitArchive } from "./visit-archive";
 import type { VisitBuffer } from "./visit-buffer";
-import type { Source, VisitReader } from "./visit-reader";
+import { type Source, VisitReader } from "./visit-reader";
 
 /** One page's distinct visitors. */
 export interface KeyCount {
@@ -85,19 +85,15 @@ class Leaders {
   }
 }
 
-interface Parts {
-  readonly buffer: VisitBuffer;
-  readonly archive: VisitArchive;
-  readonly reader: VisitReader;
-}
-
 /** The pages with the most visitors in the periods. Only keys that the store lists are read. */
 export async function topPages(
-  { buffer, archive, reader }: Parts,
+  buffer: VisitBuffer,
+  archive: VisitArchive,
   periods: readonly Period[],
   limit: number,
   shareBytes = SHARE_BYTES,
 ): Promise<KeyCount[]> {
+  const reader = new VisitReader(buffer, archive);
   const { spellings } = archive.keys;
   const positions = new Map(periods.map(({ label }, position) => [label, position]));
   // Taken before the scan, which might miss a key that a flush then writes.

@@ -14,6 +14,7 @@ import {
   checkNumber,
   checkOptions,
   checkString,
+  formatDuration,
   instantOf,
   normalizeKey,
   oneOrMoreKeys,
@@ -25,15 +26,14 @@ import { resolveHasher } from "@pds/hash/internal";
 import { type Clock, memoryStore } from "@pds/storage";
 import { checkStore } from "@pds/storage/internal";
 import { HyperLogLog } from "../sketch/hyperloglog";
+import { ArchiveGate, type Stored } from "./archive-gate";
 import { Flusher } from "./flusher";
 import { OPTION_NAMES, type UniqueCounterOptions } from "./options";
 import { Reports } from "./reports";
 import { Retention } from "./retention";
 import { RollingUnion } from "./rolling-union";
 import { type PeriodCount, planSeries, type SeriesOptions } from "./series";
-import { StoreKeys } from "./store-keys";
 import { type KeyCount, type TopOptions, topPages } from "./top-pages";
-import { VisitArchive } from "./visit-archive";
 import { type Pending, VisitBuffer } from "./visit-buffer";
 import { VisitReader } from "./visit-reader";
 
@@ -63,10 +63,9 @@ export class UniqueCounter {
   private readonly retention: Retention;
   private readonly flushAtBytes: number;
   private readonly periods: Periods;
-  private readonly archive: VisitArchive;
+  private readonly gate: ArchiveGate;
   private readonly buffer: VisitBuffer;
   private readonly reports: Reports;
-  private readonly reader: VisitReader;
   private readonly flusher: Flusher;
   private period: Period = { label: "", start: 0, end: 0 };
   /** The text that was last given as `at`. */
@@ -75,24 +74,27 @@ export class UniqueCounter {
 
   constructor(options: UniqueCounterOptions = {}) {
     checkOptions(options, OPTION_NAMES);
-    const { prefix = "uv", per = "day", timeZone = "UTC", retain = Infinity, flushEvery = "5s" } = options;
+    const { prefix = "uv", per = "day", timeZone = "UTC", flushEvery = "5s" } = options;
     const { now, store = memoryStore({ now }), maxBufferBytes = 2 ** 29, onError } = options;
     this.hasher = resolveHasher(options.hasher);
     this.now = checkClock(now);
-    this.retention = new Retention(parseDuration("retain", retain));
+    const retain = options.retain === undefined ? undefined : parseDuration("retain", options.retain);
+    this.retention = new Retention(retain ?? Infinity);
     this.periods = new Periods(per, timeZoneNamed(timeZone));
-    this.archive = new VisitArchive(
-      checkStore(store),
-      new StoreKeys(normalizeKey(prefix, "prefix"), this.periods),
-      this.hasher,
-    );
+    this.gate = new ArchiveGate({
+      store: checkStore(store),
+      prefix: normalizeKey(prefix, "prefix"),
+      periods: this.periods,
+      retain,
+      hasher: this.hasher,
+      now: this.now,
+    });
     this.buffer = new VisitBuffer(checkNumber("maxBufferBytes", maxBufferBytes, "positive", (bytes) => bytes > 0));
     this.flushAtBytes = Math.min(AMPLE_BUFFER_BYTES, maxBufferBytes / 2);
     this.reports = new Reports(onError === undefined ? undefined : checkFunction("onError", onError));
-    const { buffer, archive, reports, retention } = this;
-    this.reader = new VisitReader(buffer, archive);
+    const { buffer, gate, reports, retention } = this;
     this.flusher = new Flusher(
-      { buffer, archive, reports, retention, now: this.now },
+      { buffer, gate, reports, retention, now: this.now },
       parseDuration("flushEvery", flushEvery),
     );
   }
@@ -139,10 +141,11 @@ export class UniqueCounter {
 
   /** The pages that had visitors in the range, sorted. This scans the store's keys. */
   async keys(range: DateRange = {}): Promise<string[]> {
-    const periods = this.retainedPeriods(range);
+    const periods = this.periodsIn(range);
+    const { archive } = this.retaining(periods[0], await this.gate.toScan());
     const pages = new Set(this.buffer.pagesIn(periods));
     const labels = new Set(periods.map(({ label }) => label));
-    for await (const batch of this.archive.list()) {
+    for await (const batch of archive.list()) {
       for (const { page, label } of batch) if (labels.has(label)) pages.add(page);
     }
     return new Pacer().sorted(pages);
@@ -155,12 +158,13 @@ export class UniqueCounter {
 
   /** Each page's own distinct visitors over the range, in the order given. */
   async countEach(keys: string | Iterable<string>, range: DateRange = {}): Promise<KeyCount[]> {
-    const periods = this.retainedPeriods(range);
+    const periods = this.periodsIn(range);
     const pages = oneOrMoreKeys(keys);
+    const reader = await this.readerFrom(periods[0]);
     const counts = new Map<string, number>();
-    await this.reader.forEachUnion(
+    await reader.forEachUnion(
       distinctPages(pages),
-      (page) => this.reader.sourcesOf([page], periods),
+      (page) => reader.sourcesOf([page], periods),
       (union, page) => counts.set(page, union.count()),
     );
     return pages.map((key) => ({ key, count: counts.get(key) ?? 0 }));
@@ -170,8 +174,10 @@ export class UniqueCounter {
   async top(range: DateRange = {}, options: TopOptions = {}): Promise<KeyCount[]> {
     checkOptions(options, ["limit"]);
     const { limit = 10 } = options;
-    const { buffer, archive, reader } = this;
-    return topPages({ buffer, archive, reader }, this.retainedPeriods(range), checkLimit(limit));
+    checkLimit(limit);
+    const periods = this.periodsIn(range);
+    const { archive } = this.retaining(periods[0], await this.gate.toScan());
+    return topPages(this.buffer, archive, periods, limit);
   }
 
   /** The pages' distinct visitors in each period of the range, in a rolling window, or in coarser periods. */
@@ -180,15 +186,15 @@ export class UniqueCounter {
     range: DateRange = {},
     options: SeriesOptions = {},
   ): Promise<PeriodCount[]> {
-    const { steps, rolling } = planSeries(this.retainedPeriods(range), this.periods, options);
-    this.checkRetained(steps[0].periods[0]);
+    const { steps, rolling } = planSeries(this.periodsIn(range), this.periods, options);
     const pages = distinctPages(keys);
+    const reader = await this.readerFrom(steps[0].periods[0]);
     const window = new RollingUnion(rolling);
     const rows: PeriodCount[] = [];
     let stepsDone = 0;
-    await this.reader.forEachUnion(
+    await reader.forEachUnion(
       steps,
-      ({ periods }) => this.reader.sourcesOf(pages, periods),
+      ({ periods }) => reader.sourcesOf(pages, periods),
       (union, { label }) => {
         window.push(union);
         if (++stepsDone >= rolling) rows.push({ period: label, count: window.count() });
@@ -199,11 +205,13 @@ export class UniqueCounter {
 
   /** The union of the pages' visitors over the range, as a sketch of your own. */
   async sketch(keys: string | Iterable<string>, range: DateRange = {}): Promise<HyperLogLog> {
-    const periods = this.retainedPeriods(range);
+    const periods = this.periodsIn(range);
+    const pages = distinctPages(keys);
+    const reader = await this.readerFrom(periods[0]);
     const sketch = new HyperLogLog({ hasher: this.hasher });
-    await this.reader.forEachUnion(
-      [distinctPages(keys)],
-      (pages) => this.reader.sourcesOf(pages, periods),
+    await reader.forEachUnion(
+      [pages],
+      () => reader.sourcesOf(pages, periods),
       (union) => sketch.state.merge(union),
     );
     return sketch;
@@ -215,10 +223,10 @@ export class UniqueCounter {
    */
   async delete(keys: string | Iterable<string>, range?: DateRange): Promise<void> {
     const pages = new Set(oneOrMoreKeys(keys));
-    const periods = range === undefined ? undefined : periodsIn(range, this.periods, this.now());
+    const periods = range === undefined ? undefined : this.periodsIn(range);
     if (pages.size === 0) return;
     this.buffer.delete(pages, periods);
-    await this.flusher.overtake(() => this.archive.deletePages(pages, periods));
+    await this.flusher.overtake(async () => (await this.gate.toScan()).archive.deletePages(pages, periods));
   }
 
   /**
@@ -226,18 +234,23 @@ export class UniqueCounter {
    * longer one, need this. It scans the store's keys.
    */
   async prune(): Promise<number> {
+    const { archive } = await this.gate.toScan();
     if (this.retention.isEndless) return 0;
-    const oldest = this.oldestPeriod().label;
-    return this.archive.deleteListed("", ({ label }) => isEarlierLabel(this.periods.per, label, oldest));
+    const oldest = this.oldestPeriod(this.retention).label;
+    return archive.deleteListed("", ({ label }) => isEarlierLabel(this.periods.per, label, oldest));
   }
 
   /**
-   * From the first to the last period that is stored for the pages, or for any page if none is given.
+   * From the first to the last retained period that is stored for the pages, or for any page if none is given.
    * @internal
    */
   async storedRange(pages: readonly string[]): Promise<DateRange | undefined> {
-    const labels = [...(await this.archive.labelsOf(new Set(pages)))];
-    labels.sort((a, b) => (isEarlierLabel(this.periods.per, a, b) ? -1 : 1));
+    const { archive, retention } = await this.gate.toScan();
+    const { per } = this.periods;
+    const oldest = retention.isEndless ? undefined : this.oldestPeriod(retention).label;
+    const stored = [...(await archive.labelsOf(new Set(pages)))];
+    const labels = stored.filter((label) => oldest === undefined || !isEarlierLabel(per, label, oldest));
+    labels.sort((a, b) => (isEarlierLabel(per, a, b) ? -1 : 1));
     return labels.length > 0 ? { from: labels[0], to: labels.at(-1) } : undefined;
   }
 
@@ -266,22 +279,26 @@ export class UniqueCounter {
     return this.period;
   }
 
-  private oldestPeriod(): Period {
-    return this.periods.at(this.now() - this.retention.milliseconds);
+  private periodsIn(range: DateRange): Period[] {
+    return periodsIn(range, this.periods, this.now());
   }
 
-  /** A period that has expired would count as empty, which is a wrong answer. */
-  private checkRetained(period: Period): void {
-    if (this.retention.keeps(period, this.now())) return;
-    const oldest = this.oldestPeriod().label;
+  private oldestPeriod(retention: Retention): Period {
+    return this.periods.at(this.now() - retention.milliseconds);
+  }
+
+  /** Refuses a question that starts in a period which has expired. That would count as empty, which is a wrong answer. */
+  private retaining(first: Period, stored: Stored): Stored {
+    const { retention } = stored;
+    if (retention.keeps(first, this.now())) return stored;
     throw new RangeError(
-      `${period.label} is older than retain, so its visitors are gone. The oldest period is ${oldest}.`,
+      `${first.label} is older than retain, which is ${formatDuration(retention.milliseconds)}, so its visitors are ` +
+        `gone. The oldest period is ${this.oldestPeriod(retention).label}.`,
     );
   }
 
-  private retainedPeriods(range: DateRange): Period[] {
-    const periods = periodsIn(range, this.periods, this.now());
-    this.checkRetained(periods[0]);
-    return periods;
+  private async readerFrom(first: Period): Promise<VisitReader> {
+    const { archive } = this.retaining(first, await this.gate.toRead());
+    return new VisitReader(this.buffer, archive);
   }
 }

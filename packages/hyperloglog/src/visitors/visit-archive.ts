@@ -16,7 +16,9 @@ function sharedStart(pages: Iterable<string>): string {
   let shared: string | undefined;
   for (const page of pages) {
     shared ??= page;
-    while (!page.startsWith(shared)) shared = shared.slice(0, -1);
+    let length = 0;
+    while (length < shared.length && shared[length] === page[length]) length++;
+    shared = shared.slice(0, length);
   }
   // Half a surrogate pair is the start of no key.
   return (shared ?? "").replace(/\p{Cs}$/u, "");

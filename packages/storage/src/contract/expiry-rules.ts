@@ -1,4 +1,4 @@
-import { pause } from "@pds/core";
+import { describe, pause } from "@pds/core";
 import { increment, put, type Rules, type Trial } from "./trial";
 
 const BRIEF = 300;
@@ -33,6 +33,15 @@ export const EXPIRY_RULES: Rules = {
     await trial.expectTexts(["brief"], ["1"]);
     trial.clock.time += 1e5 * HOUR;
     await trial.expectTexts(["for ever"], ["5"]);
+  },
+
+  async "expiries, if there is one, tells how long each key has left"(trial) {
+    await trial.write([put("hour", "1", HOUR), put("for ever", "1")]);
+    const lives = await trial.store.expiries?.(["for ever", "missing", "hour"]);
+    if (!lives) return;
+    const [endless, missing, hour = 0] = lives;
+    if (endless === Infinity && missing === undefined && Math.abs(hour - HOUR) <= LONGEST_WAIT) return;
+    throw new Error(`it gave ${lives.map(describe).join(", ")} for an endless key, a missing one and one of an hour.`);
   },
 
   async "A ttl only ever extends a key's life"(trial) {

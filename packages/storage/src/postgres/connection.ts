@@ -62,6 +62,12 @@ export function checkPool(pool: PostgresPool): void {
   }
 }
 
+/** Without a listener, the pool ends the process when an idle connection is cut. It replaces the connection anyway. */
+function surviveIdleErrors(pool: PostgresPool): void {
+  const emitter = pool as Partial<Pick<Client, "on"> & { listenerCount(event: "error"): number }>;
+  if (emitter.listenerCount?.("error") === 0) emitter.on?.("error", () => undefined);
+}
+
 /** Statements on the caller's pool. Nothing outlasts a transaction, so a pooler may put each on any session. */
 export class PostgresConnection {
   private readonly pool: PostgresPool;
@@ -69,6 +75,7 @@ export class PostgresConnection {
   private readonly begin: string;
 
   constructor(pool: PostgresPool, timeout: number) {
+    surviveIdleErrors(pool);
     this.pool = pool;
     this.timeout = timeout;
     // The server gives up too: it does not notice that a client which waits for a lock has gone. 0 is no limit.

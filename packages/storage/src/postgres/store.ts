@@ -4,14 +4,23 @@ import {
   checkArray,
   checkClock,
   checkOptions,
-  copyBytes,
   type Duration,
   messageOf,
   normalizeKey,
   normalizeKeys,
   Pacer,
+  Turns,
 } from "@pds/core";
-import { Draft, keysOf, type Outcome, timeoutOf, writeInTransactions } from "../changes";
+import {
+  copyOfValue,
+  Draft,
+  keysOf,
+  type Outcome,
+  type RowField,
+  timeLeft,
+  timeoutOf,
+  writeInTransactions,
+} from "../changes";
 import type { Change, Store } from "../store";
 import { checkTableName } from "../table-name";
 import { checkPool, PostgresConnection, type PostgresPool, type Query, sqlStateOf } from "./connection";
@@ -19,7 +28,7 @@ import { PostgresTable } from "./table";
 
 /** Options for `postgresStore`. */
 export interface PostgresStoreOptions {
-  /** The table to use, of up to 63 bytes and on the pool's `search_path`. It is created if it is missing. Default: `"pds"`. */
+  /** The table to use, of up to 63 bytes and on the pool's `search_path`. The first write creates it. Default: `"pds"`. */
   table?: string;
   /** The clock that expires keys, in epoch milliseconds. Default: `Date.now`. */
   now?: Clock;
@@ -41,6 +50,8 @@ export function postgresStore(pool: PostgresPool, options: PostgresStoreOptions 
   const now = checkClock(options.now);
   const connection = new PostgresConnection(pool, timeoutOf(options.timeout));
   const table = new PostgresTable(connection, checkTableName(name));
+  // Changes to one key wait here. Waiting for its lock, each would hold a connection of the pool.
+  const turns = new Turns();
 
   async function writeAll(query: Query, changes: readonly Change[]): Promise<Outcome[]> {
     const rows = await table.lock(query, keysOf(changes), now());
@@ -54,22 +65,27 @@ export function postgresStore(pool: PostgresPool, options: PostgresStoreOptions 
     return outcomes;
   }
 
-  return {
-    async read(keys) {
-      const values: (Uint8Array | undefined)[] = [];
-      for (const batch of batchesOf(normalizeKeys(keys), BATCH)) {
-        const rows = await table.whenMade(() => table.select(batch, now()));
-        for (const key of batch) {
-          const row = rows.get(key);
-          values.push(row && copyBytes(row.value));
-        }
+  async function readEach<T>(keys: readonly string[], field: RowField<T>): Promise<(T | undefined)[]> {
+    const found: (T | undefined)[] = [];
+    for (const batch of batchesOf(normalizeKeys(keys), BATCH)) {
+      const time = now();
+      const rows = await table.ifMade(table.select(batch, time));
+      for (const key of batch) {
+        const row = rows?.get(key);
+        found.push(row && field(row, time));
       }
-      return values;
-    },
+    }
+    return found;
+  }
+
+  return {
+    read: (keys) => readEach(keys, copyOfValue),
+    expiries: (keys) => readEach(keys, timeLeft),
     async update(changes) {
       return writeInTransactions(checkArray("changes", changes), {
         size: BATCH,
-        write: (batch) => table.whenMade(() => connection.write((query) => writeAll(query, batch))),
+        write: (batch) =>
+          turns.change(keysOf(batch), () => table.whenMade(() => connection.write((query) => writeAll(query, batch)))),
         // A value of hundreds of megabytes does not fit the string that the driver makes of it.
         mayBlameRow: (error) =>
           A_ROWS_FAULT.test(sqlStateOf(error)) || /string length|string longer than/i.test(messageOf(error)),
@@ -77,14 +93,14 @@ export function postgresStore(pool: PostgresPool, options: PostgresStoreOptions 
     },
     async delete(keys) {
       for (const batch of batchesOf(normalizeKeys(keys), BATCH)) {
-        await table.whenMade(() => connection.write((query) => table.remove(query, batch)));
+        await turns.change(batch, () => table.ifMade(connection.write((query) => table.remove(query, batch))));
       }
     },
     async *keys(prefix) {
       const start = normalizeKey(prefix, "prefix");
       let from: Uint8Array | undefined;
       do {
-        const { keys, next } = await table.whenMade(() => table.list(start, from, now(), BATCH));
+        const { keys, next } = (await table.ifMade(table.list(start, from, now(), BATCH))) ?? { keys: [] };
         yield* keys.filter((key) => key.startsWith(start));
         from = next;
       } while (from);

@@ -93,6 +93,11 @@ export class PostgresTable {
     return work();
   }
 
+  /** The result of work that adds no row, or undefined if there is no table. Only a write makes one. */
+  ifMade<T>(work: Promise<T>): Promise<T | undefined> {
+    return work.catch((error) => (sqlStateOf(error) === UNDEFINED_TABLE ? undefined : Promise.reject(error)));
+  }
+
   async select(keys: readonly string[], time: number): Promise<Map<string, Row>> {
     const sql = `SELECT key, value, expires FROM ${this.quoted} WHERE ${IS_WANTED} AND ${IS_LIVE}`;
     return liveRows(await this.connection.read<StoredRow>(sql, [keys.map(encodeKey), time]), time);

@@ -78,10 +78,14 @@ export class SqliteConnection {
     this.timeout = timeout;
   }
 
-  /** It sees the writes that were asked for before it, unless they have to wait for a lock that it may not need. */
-  async read<T>(work: () => T): Promise<T> {
+  /**
+   * It sees the writes that were asked for before it, unless they have to wait for a lock that it may not need.
+   * Undefined if there is no table yet.
+   */
+  async read<T>(work: () => T): Promise<T | undefined> {
     if (this.queue) await this.queue.caughtUp();
-    return this.whenFree(performance.now() + this.timeout, () => reading(this.database, work));
+    const { database, table } = this;
+    return this.whenFree(performance.now() + this.timeout, () => table.ifMade(() => reading(database, work)));
   }
 
   write<T>(work: () => T): Promise<T> {
@@ -101,7 +105,7 @@ export class SqliteConnection {
     const deadline = Math.max(askedAt, this.lastWrittenAt) + this.timeout;
     if (this.lockError !== undefined && performance.now() > deadline) throw this.timedOut(this.lockError);
     try {
-      const result = await this.whenFree(deadline, () => writing(this.database, work));
+      const result = await this.whenFree(deadline, () => this.table.whenMade(() => writing(this.database, work)));
       this.lastWrittenAt = performance.now();
       this.lockError = undefined;
       return result;
@@ -117,7 +121,7 @@ export class SqliteConnection {
     const { readTimeout } = this;
     for (let attempt = 1; ; attempt++) {
       try {
-        return besideIterators(database, () => withoutBlocking(database, readTimeout, () => this.table.whenMade(work)));
+        return besideIterators(database, () => withoutBlocking(database, readTimeout, work));
       } catch (error) {
         if (!isBusy(error)) throw error;
         this.queue?.noteLock();

@@ -4,7 +4,6 @@ import {
   checkArray,
   checkClock,
   checkOptions,
-  copyBytes,
   type Duration,
   messageOf,
   normalizeKey,
@@ -12,7 +11,16 @@ import {
   Pacer,
   toUtf8,
 } from "@pds/core";
-import { Draft, keysOf, type Outcome, timeoutOf, writeInTransactions } from "../changes";
+import {
+  copyOfValue,
+  Draft,
+  keysOf,
+  type Outcome,
+  type RowField,
+  timeLeft,
+  timeoutOf,
+  writeInTransactions,
+} from "../changes";
 import type { Change, Store } from "../store";
 import { checkTableName } from "../table-name";
 import { SqliteConnection } from "./connection";
@@ -21,7 +29,7 @@ import { ROWS_PER_STATEMENT, SqliteTable } from "./table";
 
 /** Options for `sqliteStore`. */
 export interface SqliteStoreOptions {
-  /** The table to use, created if it is missing. Default: `"pds"`. */
+  /** The table to use, created by the first write. Default: `"pds"`. */
   table?: string;
   /** The clock that expires keys, in epoch milliseconds. Default: `Date.now`. */
   now?: Clock;
@@ -64,32 +72,36 @@ export function sqliteStore(database: SqliteDatabase, options: SqliteStoreOption
     return outcomes;
   }
 
-  function readSome(keys: readonly string[]): (Uint8Array | undefined)[] {
+  function readSome<T>(keys: readonly string[], field: RowField<T>): (T | undefined)[] {
     const time = now();
     const slice = new Pacer();
-    const values: (Uint8Array | undefined)[] = [];
+    const found: (T | undefined)[] = [];
     for (const batch of batchesOf(keys, ROWS_PER_STATEMENT)) {
       const rows = table.select(batch, time);
       for (const key of batch) {
         const row = rows.get(key);
-        values.push(row && copyBytes(row.value));
+        found.push(row && field(row, time));
       }
       if (slice.isDue) break;
     }
-    return values;
+    return found;
+  }
+
+  async function readEach<T>(keys: readonly string[], field: RowField<T>): Promise<(T | undefined)[]> {
+    const wanted = normalizeKeys(keys);
+    const pacer = new Pacer();
+    const found: (T | undefined)[] = [];
+    while (found.length < wanted.length) {
+      const batch = wanted.slice(found.length, found.length + BATCH);
+      const some = await pacer.run(() => connection.read(() => readSome(batch, field)));
+      found.push(...(some ?? batch.map(() => undefined)));
+    }
+    return found;
   }
 
   return {
-    async read(keys) {
-      const wanted = normalizeKeys(keys);
-      const pacer = new Pacer();
-      const values: (Uint8Array | undefined)[] = [];
-      while (values.length < wanted.length) {
-        const batch = wanted.slice(values.length, values.length + BATCH);
-        values.push(...(await pacer.run(() => connection.read(() => readSome(batch)))));
-      }
-      return values;
-    },
+    read: (keys) => readEach(keys, copyOfValue),
+    expiries: (keys) => readEach(keys, timeLeft),
     async update(changes) {
       const pacer = new Pacer();
       return writeInTransactions(checkArray("changes", changes), {
@@ -113,7 +125,7 @@ export function sqliteStore(database: SqliteDatabase, options: SqliteStoreOption
       // No UTF-8 text holds the byte 255, so this is just past every key with the prefix.
       const end = Uint8Array.from([...from, 255]);
       for (;;) {
-        const rows = await pacer.run(() => connection.read(() => table.list(from, end, now(), BATCH)));
+        const rows = (await pacer.run(() => connection.read(() => table.list(from, end, now(), BATCH)))) ?? [];
         for (const { key, isLive } of rows) if (isLive) yield key;
         if (rows.length < BATCH) return;
         from = toUtf8(`${rows[BATCH - 1].key}\0`);

@@ -20,6 +20,10 @@ function bytesOf(blob: unknown): Uint8Array {
   return ArrayBuffer.isView(blob) ? (blob as Uint8Array) : new Uint8Array((blob ?? []) as ArrayBuffer);
 }
 
+function isTableMissing(error: unknown): boolean {
+  return /no such table/.test(messageOf(error));
+}
+
 function repeated(sql: string, count: number): string {
   return new Array<string>(count).fill(sql).join(", ");
 }
@@ -47,7 +51,7 @@ export class SqliteTable {
       try {
         return transaction();
       } catch (error) {
-        if (!/no such table/.test(messageOf(error))) throw error;
+        if (!isTableMissing(error)) throw error;
         this.isMade = false;
       }
     }
@@ -60,6 +64,21 @@ export class SqliteTable {
     this.statements.clear();
     this.isMade = true;
     return transaction();
+  }
+
+  /** Runs a transaction that only reads. A question changes nothing, so without the table it gives undefined. */
+  ifMade<T>(transaction: () => T): T | undefined {
+    for (let attempt = 1; attempt <= 2; attempt++) {
+      try {
+        return transaction();
+      } catch (error) {
+        if (!isTableMissing(error)) throw error;
+        this.statements.clear();
+        // While another connection has the lock, SQLite goes by the schema that it last saw. This reads it again, or is busy.
+        this.database.exec("SELECT count(*) FROM sqlite_master");
+      }
+    }
+    return undefined;
   }
 
   /** The live rows of these keys. */

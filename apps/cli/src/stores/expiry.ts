@@ -1,0 +1,60 @@
+// An import never changes whether a key expires.
+import { asyncBatchesOf } from "@pds/core";
+import type { Change, Store } from "@pds/storage";
+import { UsageError } from "../errors";
+import { type Counter, type CounterOptions, describeRetain, isSameCounter, keysByCounter } from "./counter";
+
+const KEYS_AT_ONCE = 1000;
+
+async function livesOf(store: Store, keys: readonly string[]): Promise<(number | undefined)[]> {
+  return (await store.expiries?.(keys)) ?? [];
+}
+
+/** Whether each of the counter's stored keys expires. */
+async function* expiriesOf(store: Store, prefix: string, wanted: Counter): AsyncIterable<boolean> {
+  const answers = new Map<Counter, boolean>();
+  for await (const batch of asyncBatchesOf(keysByCounter(store, prefix), KEYS_AT_ONCE)) {
+    for (const { counter } of batch) if (!answers.has(counter)) answers.set(counter, isSameCounter(counter, wanted));
+    const keys = batch.filter(({ counter }) => answers.get(counter)).map(({ key }) => key);
+    for (const life of await livesOf(store, keys)) if (life !== undefined) yield life !== Infinity;
+  }
+}
+
+/**
+ * The `retain` to write with. Keys from before the catalogue show whether they expire, but not how long new ones should
+ * live. Some of a counter's may be endless and others not, if its service was given a `retain` late.
+ */
+export async function retainFor(store: Store, counter: Counter, { prefix, retain }: CounterOptions): Promise<number> {
+  if (counter.recordedRetain !== undefined) return counter.recordedRetain;
+  let isContradicted = false;
+  for await (const expires of expiriesOf(store, prefix, counter)) {
+    if (retain === undefined && expires) {
+      throw new UsageError(
+        `keys under ${prefix} expire, and the store does not record after how long. Pass the service's --retain`,
+      );
+    }
+    if (retain !== undefined && expires === (retain !== Infinity)) return retain;
+    isContradicted = true;
+  }
+  if (retain === undefined || !isContradicted) return retain ?? Infinity;
+  const found = retain === Infinity ? "expire. Pass the service's" : "are kept for ever. Leave it out";
+  throw new UsageError(`--retain is ${describeRetain(retain)}, but the keys under ${prefix} ${found}`);
+}
+
+/** A store on which a key that is written stays as endless, or as mortal, as it was. */
+export function keepingExpiries(store: Store): Store {
+  function keeping(change: Change, life: number | undefined): Change {
+    if (life === undefined) return change;
+    return { ...change, ttl: life === Infinity ? undefined : (change.ttl ?? Math.max(1, life)) };
+  }
+  return {
+    ...store,
+    async update(changes) {
+      const lives = await livesOf(
+        store,
+        changes.map(({ key }) => key),
+      );
+      return store.update(changes.map((change, i) => keeping(change, lives[i])));
+    },
+  };
+}

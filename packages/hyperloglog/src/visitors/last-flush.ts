@@ -1,0 +1,75 @@
+// Writes what counters still hold when a program runs out of work, in runtimes that say so.
+import { pause } from "@pds/core";
+
+/** A counter with visits that are not written yet. */
+export interface Unflushed {
+  /** Tries once, and calls `noteProgress` whenever the store answers. It never rejects. */
+  flushAtExit(noteProgress: () => void): Promise<void>;
+  /** The process is ending, and nothing more can be written. */
+  reportLoss(): void;
+}
+
+interface Process {
+  on(event: "beforeExit" | "exit", listener: () => void): unknown;
+  listenerCount(event: "beforeExit"): number;
+  exit(): void;
+}
+
+/** How long a silent store may keep a finished program from ending. */
+const PATIENCE = 15_000;
+
+/** How long a connection that the last flush opened may do so. */
+const GRACE = 1000;
+
+const unflushed = /* @__PURE__ */ new Set<Unflushed>();
+
+/** Those that have not had their last flush. Each gets one, or a dead store would be tried for ever. */
+const untried = /* @__PURE__ */ new Set<Unflushed>();
+
+let isListening = false;
+
+/** Starts a timer that does not itself keep the process alive. Not every runtime's timers can. */
+export function idleTimer(action: () => void, delay: number): ReturnType<typeof setTimeout> {
+  const timer = setTimeout(action, delay);
+  (timer as { unref?(): void }).unref?.();
+  return timer;
+}
+
+async function flushAll(process: Process): Promise<void> {
+  if (untried.size === 0) return;
+  // The program had ended, so what keeps it alive now is the store's doing, unless another listener has begun something.
+  const end = (): void => void (process.listenerCount("beforeExit") === 1 && process.exit());
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  function endAfter(delay: number): void {
+    clearTimeout(timer);
+    timer = idleTimer(end, delay);
+  }
+  const counters = [...untried];
+  untried.clear();
+  endAfter(PATIENCE);
+  await Promise.all(counters.map((counter) => counter.flushAtExit(() => endAfter(PATIENCE))));
+  endAfter(GRACE);
+}
+
+function listen(): void {
+  isListening = true;
+  const { process } = globalThis as { process?: Process };
+  if (typeof process?.on !== "function") return;
+  process.on("beforeExit", () => flushAll(process));
+  process.on("exit", () => {
+    for (const counter of unflushed) counter.reportLoss();
+  });
+}
+
+export function flushBeforeExit(counter: Unflushed): void {
+  if (!isListening) listen();
+  // The program may be in a listener for its end. Only a further turn of the event loop brings that event again.
+  if (!untried.has(counter)) void pause(0);
+  unflushed.add(counter);
+  untried.add(counter);
+}
+
+export function cancelFlushBeforeExit(counter: Unflushed): void {
+  unflushed.delete(counter);
+  untried.delete(counter);
+}
