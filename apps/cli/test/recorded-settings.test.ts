@@ -137,7 +137,10 @@ test.each([
 });
 
 describePostgres("on PostgreSQL", (server) => {
-  test("import ends when the server stays silent", async () => {
+  test.each([
+    ["a row to write", `ann,${NOW}\n`, 1, /^pds: PostgreSQL is unavailable.*\n$/],
+    ["only its connection to close", "", 0, /^$/],
+  ])("import ends when the server stays silent, with %s", async (_, rows, code, message) => {
     const { user, host, port, database } = server.address;
     const pool = poolFor(server.address);
     await commandsOn("", postgresStore(pool)).serve({});
@@ -152,8 +155,8 @@ describePostgres("on PostgreSQL", (server) => {
       process.kill(pid, "SIGSTOP");
       onTestFinished(() => process.kill(pid, "SIGCONT"));
     }
-    command.stdin.end(`user,time\nann,${NOW}\n`);
+    command.stdin.end(`user,time\n${rows}`);
     const [stderr, [status]] = await Promise.all([text(command.stderr), once(command, "exit")]);
-    expect([status, stderr]).toEqual([1, expect.stringMatching(/^pds: PostgreSQL is unavailable.*\n$/)]);
+    expect([status, stderr]).toEqual([code, expect.stringMatching(message)]);
   });
 });
