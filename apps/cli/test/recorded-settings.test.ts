@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
+import { murmur64a } from "@pds/hash";
 import { UniqueCounter } from "@pds/hyperloglog";
 import { redisStore } from "@pds/redis";
 import { postgresStore, readCatalog, sqliteStore } from "@pds/storage";
@@ -110,11 +111,43 @@ test("of several periods days are meant, and a coarser one is rolled up", async 
   expect(await ask()).toEqual(printed("period\tcount\n2026-10-05\t1\n"));
 });
 
-test("a range past the recorded retain is refused", async () => {
-  const { serve, ask } = onSqlite();
+test.each([true, false])("a range past the service's retain is refused, recorded %s", async (isRecorded) => {
+  const { store, serve, ask } = onSqlite();
   await serve({ retain: "7d" });
+  if (!isRecorded) await store.delete([CATALOG]);
   expect(await ask("--last", "30d")).toEqual(refused(2, /older than retain/));
-  expect(await ask("--retain", "30d", "--last", "30d")).toEqual(refused(2, /30d.*7d/));
+  expect(await ask("--last", "7d", "--top", "1")).toEqual(printed("page\tcount\nall\t1\n"));
+  if (isRecorded) expect(await ask("--retain", "30d", "--last", "30d")).toEqual(refused(2, /30d.*7d/));
+});
+
+test.each([
+  ["US/Eastern", "America/New_York"],
+  ["+00:00", "UTC"],
+  ["Asia/Calcutta", "Asia/Kolkata"],
+])("keys from before the catalogue under %s are found and written as %s", async (stored, given) => {
+  const { store, serve, load, ask } = onSqlite();
+  await serve({ timeZone: stored });
+  await store.delete([CATALOG]);
+  expect(await ask("--time-zone", given, "--top", "1")).toEqual(printed("page\tcount\nall\t1\n"));
+  await load("--time-zone", given);
+  expect([await ask("--top", "1"), (await keysOf(store)).length]).toEqual([printed("page\tcount\nall\t2\n"), 1]);
+});
+
+test("keys from before the catalogue can be asked beside an entry in another zone", async () => {
+  const { store, serve, load, ask } = onSqlite();
+  await serve({ timeZone: "Europe/Paris" }, NOW, NOW + 1);
+  await store.delete([CATALOG]);
+  await load("--time-zone", "UTC");
+  expect(await ask("--time-zone", "Europe/Paris", "--top", "1")).toEqual(printed("page\tcount\nall\t2\n"));
+});
+
+test("a new length of period takes the prefix's retain, and another hasher's counter is left alone", async () => {
+  const { store, serve, load } = onSqlite();
+  await serve({ retain: "90d" });
+  await load("--per", "hour");
+  expect((await readCatalog(store)).map(({ retain }) => retain)).toEqual([90 * DAY, 90 * DAY]);
+  await serve({ prefix: "seeded", hasher: murmur64a(7n) });
+  expect(await load("--prefix", "seeded")).toEqual(refused(2, /only the default hasher/));
 });
 
 test("a retain of under a day takes a row stamped now", async () => {

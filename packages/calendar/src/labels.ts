@@ -21,8 +21,8 @@ export function labelPattern(per: Per): RegExp {
   return new RegExp(`^${EXAMPLES[per].replace(/\d/g, "\\d").replace("+", "[+-]")}$`);
 }
 
-/** The length of period and the zone's name that a key ends in, after a colon. Undefined if it is no counter's key. */
-export function splitKeyEnd(key: string): { per: Per; zoneName: string } | undefined {
+/** The period and the zone's name that a key ends in, after a colon. Undefined if it is no counter's key. */
+export function splitKeyEnd(key: string): { per: Per; label: string; zoneName: string } | undefined {
   const zoneAt = key.lastIndexOf("@");
   const readings = [{ head: key, zoneName: "UTC" }];
   if (zoneAt >= 0) readings.push({ head: key.slice(0, zoneAt), zoneName: key.slice(zoneAt + 1) });
@@ -30,7 +30,7 @@ export function splitKeyEnd(key: string): { per: Per; zoneName: string } | undef
     const per = PERS.find(
       (per) => head.at(-EXAMPLES[per].length - 1) === ":" && labelPattern(per).test(head.slice(-EXAMPLES[per].length)),
     );
-    if (per) return { per, zoneName };
+    if (per) return { per, label: head.slice(-EXAMPLES[per].length), zoneName };
   }
   return undefined;
 }

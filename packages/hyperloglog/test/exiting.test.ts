@@ -32,6 +32,13 @@ test.concurrent.for([
   ["writes every counter's visits", "visit(); visit();", 0, 2, /^$/],
   ["keeps its exit code", "visit(); process.exitCode = 3;", 3, 1, /^$/],
   ["also writes those of its own last listener", "visit(); process.once('beforeExit', () => visit());", 0, 2, /^$/],
+  [
+    "finishes the work of its own last listener",
+    "process.once('beforeExit', () => setTimeout(() => console.error('done'), 2500)); visit();",
+    0,
+    1,
+    /^done\n$/,
+  ],
   ["writes nothing if flushing is left to it", "visit({ flushEvery: Infinity });", 0, 0, /^$/],
   ["hears of what process.exit() loses", "visit(); process.exit();", 0, 0, /never written/],
   [
@@ -43,7 +50,8 @@ test.concurrent.for([
   ],
   [
     "is not held by a silent store",
-    "visit({ store: { ...store, update: () => new Promise(() => setInterval(() => {}, 1000)) } });",
+    `visit({ store: { ...store, update: () => new Promise(() => setInterval(() => {}, 1000)) } });
+     process.on("beforeExit", () => {});`,
     0,
     0,
     /never written/,

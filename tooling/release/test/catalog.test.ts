@@ -6,6 +6,7 @@ import { copyStore, memoryStore, readCatalog, removeFromCatalog } from "@pds/sto
 import { DAY, manualClock } from "@pds/testing/clock";
 import { coded } from "@pds/testing/errors";
 import { CATALOG, forwarding, keysOf, put } from "@pds/testing/stores";
+import { numbered } from "@pds/testing/vectors";
 import { expect, test, vi } from "vitest";
 
 function setUp(wrap = (store) => store) {
@@ -202,6 +203,33 @@ test("the catalogue is read at most once a minute", async () => {
     clock.advance(1000);
   }
   expect(spy.mock.calls).toEqual(Array(3).fill([[CATALOG]]));
+});
+
+test("the counters of one store share their reading of the catalogue", async () => {
+  const { store, clock } = setUp();
+  const counters = numbered("site", 100).map((prefix) => new UniqueCounter({ store, prefix, now: clock.now }));
+  for (const counter of counters) counter.add("/", "ann");
+  await Promise.all(counters.map((counter) => counter.flush()));
+  const spy = vi.spyOn(store, "read");
+  for (const wait of [0, 60_000]) {
+    clock.advance(wait);
+    for (const counter of counters) {
+      counter.add("/", "bob");
+      await counter.flush();
+    }
+  }
+  expect(spy.mock.calls).toEqual([[[CATALOG]]]);
+  expect(await readCatalog(store)).toHaveLength(100);
+});
+
+test("pruning by a shorter retain records it, unless another counter has overruled that one", async () => {
+  const { clock, counter, visit } = setUp();
+  const overruled = await visit({ retain: "7d" });
+  await visit({ retain: "90d" });
+  clock.advance(60_000);
+  await expect(overruled.prune()).rejects.toThrow(coded("PDS_INCOMPATIBLE", /90d.*7d/));
+  await counter({ retain: "7d" }).prune();
+  await expect(counter({ retain: "90d" }).count("/", { last: "30d" })).rejects.toThrow(/older than retain/);
 });
 
 test("a store that refuses the catalogue's key works without it, and one that is failing is not taken for such", async () => {

@@ -3,6 +3,7 @@ import { UniqueCounter } from "@pds/hyperloglog";
 import { asUsage, UsageError } from "../errors";
 import { warn, write, writeAll } from "../output";
 import { CounterChoice, type CounterOptions, WHOLE_SITE } from "../stores/counter";
+import { impliedRetain } from "../stores/expiry";
 import { type StoreOptions, withStore } from "../stores/open";
 import { toCell, toJson } from "../text";
 
@@ -45,13 +46,17 @@ async function ask(counter: UniqueCounter, pages: readonly string[], options: Vi
 }
 
 export async function visitors(named: readonly string[], options: VisitorsOptions): Promise<void> {
-  const { prefix, retain } = options;
+  const { prefix } = options;
   const choice = new CounterChoice(options);
   const isSeries = options.top === undefined;
   const pages = isSeries && named.length === 0 ? [WHOLE_SITE] : named;
   const rows = await withStore(options, { mayCreate: false }, async (store) => {
-    const { per, zone } = await choice.toAsk(store);
-    const timeZone = options.timeZone ?? zone.name;
+    const counter = await choice.toAsk(store);
+    const { per, zone } = counter;
+    // Keys may have the zone's name in the very case that it was given in.
+    const timeZone = options.timeZone?.toLowerCase() === zone.name.toLowerCase() ? options.timeZone : zone.name;
+    const mayReachExpired = counter.recordedRetain === undefined && (options.from ?? options.last) !== undefined;
+    const retain = options.retain ?? (mayReachExpired ? await impliedRetain(store, counter, prefix) : undefined);
     return ask(new UniqueCounter({ store, prefix, per, timeZone, retain }), pages, options);
   });
 

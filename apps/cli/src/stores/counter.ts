@@ -23,6 +23,8 @@ export interface Counter {
   readonly zone: TimeZone;
   /** Undefined unless the catalogue has the counter. */
   readonly recordedRetain?: number;
+  /** Undefined for the default. */
+  readonly hasher?: string;
 }
 
 export function describeRetain(retain: number): string {
@@ -34,7 +36,10 @@ function distinct<T>(values: readonly T[], isSame: (a: T, b: T) => boolean): T[]
 }
 
 /** The counter that each key under the prefix belongs to. Keys of one counter share one object. */
-export async function* keysByCounter(store: Store, prefix: string): AsyncIterable<{ key: string; counter: Counter }> {
+export async function* keysByCounter(
+  store: Store,
+  prefix: string,
+): AsyncIterable<{ key: string; label: string; counter: Counter }> {
   const counters = new Map<string, Counter | undefined>();
   for await (const key of keysWithRepeats(store, `${prefix}:`)) {
     const end = splitKeyEnd(key.slice(prefix.length + 1));
@@ -45,7 +50,7 @@ export async function* keysByCounter(store: Store, prefix: string): AsyncIterabl
       counters.set(name, zone && { per: end.per, zone });
     }
     const counter = counters.get(name);
-    if (counter) yield { key, counter };
+    if (counter) yield { key, label: end.label, counter };
   }
 }
 
@@ -71,7 +76,8 @@ export class CounterChoice {
     const counters = await this.candidates(store);
     const per = this.options.per ?? this.onlyPer(counters);
     const alike = counters.filter((counter) => counter.per === per);
-    return alike.length > 0 ? this.pick(alike) : { per, zone: this.givenZone ?? this.onlyZone(counters) };
+    if (alike.length > 0) return this.pick(alike);
+    return { per, zone: this.givenZone ?? this.onlyZone(counters), recordedRetain: this.inheritedRetain(counters) };
   }
 
   /** The counter to ask. Its periods may be shorter than --per, and fit into those. */
@@ -101,22 +107,24 @@ export class CounterChoice {
     const inZone = recorded.filter(isInZone);
     const ofPer = recorded.filter((counter) => counter.per === per);
     const meant = ofPer.length > 0 ? ofPer : recorded;
-    if (meant.length > 0 && !meant.some(isInZone)) {
+    const isAgainstRecord = meant.length > 0 && !meant.some(isInZone);
+    if (!isAgainstRecord && inZone.some((counter) => per === undefined || counter.per === per)) return inZone;
+    const likeliest = { per: per ?? "day", zone: givenZone ?? recorded[0]?.zone ?? zoneFromOption("UTC", warn) };
+    const unrecorded = (await this.unrecordedIn(store, likeliest)).filter(isInZone);
+    if (isAgainstRecord && !unrecorded.some((counter) => ofPer.length === 0 || counter.per === per)) {
       const zones = [...new Set(meant.map(({ zone }) => zone.name))].join(" and ");
       throw new UsageError(
         `--time-zone is ${this.options.timeZone}, but the store has ${this.prefix} in ${zones}. Leave it out`,
       );
     }
-    if (inZone.some((counter) => per === undefined || counter.per === per)) return inZone;
-    const likeliest = { per: per ?? "day", zone: givenZone ?? recorded[0]?.zone ?? zoneFromOption("UTC", warn) };
-    return distinct([...inZone, ...(await this.unrecordedIn(store, likeliest)).filter(isInZone)], isSameCounter);
+    return distinct([...inZone, ...unrecorded], isSameCounter);
   }
 
   private async recordedIn(store: Store): Promise<Counter[]> {
     const entries = await entriesIfAllowed(store, `${this.prefix}:`);
-    return entries.flatMap(({ kind, prefix, per, timeZone = "UTC", retain = Infinity }) => {
+    return entries.flatMap(({ kind, prefix, per, timeZone = "UTC", retain = Infinity, hasher }) => {
       if (kind !== "visitors" || prefix !== this.prefix || !per) return [];
-      return { per, zone: storedTimeZone(timeZone) ?? zoneFromOption(timeZone, warn), recordedRetain: retain };
+      return { per, zone: storedTimeZone(timeZone) ?? zoneFromOption(timeZone, warn), recordedRetain: retain, hasher };
     });
   }
 
@@ -124,11 +132,20 @@ export class CounterChoice {
   private async unrecordedIn(store: Store, likeliest: Counter): Promise<Counter[]> {
     const found = new Set<Counter>();
     for await (const { counter } of keysByCounter(store, this.prefix)) {
-      if (!found.has(counter) && isSameCounter(counter, likeliest))
-        return [{ ...likeliest, zone: this.givenZone ?? counter.zone }];
+      if (counter.per === likeliest.per && counter.zone.name === likeliest.zone.name) return [counter];
       found.add(counter);
     }
     return [...found];
+  }
+
+  /** For a new length of period that is given no --retain. */
+  private inheritedRetain(counters: readonly Counter[]): number | undefined {
+    if (this.options.retain !== undefined) return undefined;
+    const retains = [...new Set(counters.flatMap(({ recordedRetain }) => recordedRetain ?? []))];
+    if (retains.length <= 1) return retains[0];
+    throw new UsageError(
+      `the store keeps ${this.prefix} for ${retains.map(describeRetain).join(" and ")}. Pass --retain`,
+    );
   }
 
   private persOf(counters: readonly Counter[]): Per[] {
@@ -155,9 +172,13 @@ export class CounterChoice {
 
   /** One of counters that share a length of period. */
   private pick(counters: readonly Counter[]): Counter {
-    const zone = this.givenZone ?? this.onlyZone(counters);
-    const [{ per, recordedRetain }] = counters;
+    const storedZone = this.onlyZone(counters);
+    const [{ per, recordedRetain, hasher }] = counters;
     const { retain } = this.options;
+    if (hasher)
+      throw new UsageError(`the store has ${this.prefix} under ${hasher}, and pds has only the default hasher`);
+    // Without an entry, only the name that the keys have finds them.
+    const zone = (recordedRetain !== undefined && this.givenZone) || storedZone;
     if (retain !== undefined && recordedRetain !== undefined && retain !== recordedRetain) {
       throw new UsageError(
         `--retain is ${describeRetain(retain)}, but the store keeps ${this.prefix} with a retain of ${describeRetain(recordedRetain)}. Leave it out`,

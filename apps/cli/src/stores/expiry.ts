@@ -1,4 +1,5 @@
-// An import never changes whether a key expires.
+// Expiries: an import never changes whether a key has one, and a question never counts an expired period as empty.
+import { Periods, periodOfText } from "@pds/calendar";
 import { asyncBatchesOf } from "@pds/core";
 import type { Change, Store } from "@pds/storage";
 import { UsageError } from "../errors";
@@ -10,14 +11,35 @@ async function livesOf(store: Store, keys: readonly string[]): Promise<(number |
   return (await store.expiries?.(keys)) ?? [];
 }
 
-/** Whether each of the counter's stored keys expires. */
-async function* expiriesOf(store: Store, prefix: string, wanted: Counter): AsyncIterable<boolean> {
+/** The period of each of the counter's stored keys, and its remaining milliseconds. */
+async function* storedLives(
+  store: Store,
+  prefix: string,
+  wanted: Counter,
+): AsyncIterable<{ label: string; life: number }> {
   const answers = new Map<Counter, boolean>();
   for await (const batch of asyncBatchesOf(keysByCounter(store, prefix), KEYS_AT_ONCE)) {
     for (const { counter } of batch) if (!answers.has(counter)) answers.set(counter, isSameCounter(counter, wanted));
-    const keys = batch.filter(({ counter }) => answers.get(counter)).map(({ key }) => key);
-    for (const life of await livesOf(store, keys)) if (life !== undefined) yield life !== Infinity;
+    const own = batch.filter(({ counter }) => answers.get(counter));
+    const keys = own.map(({ key }) => key);
+    for (const [i, life] of (await livesOf(store, keys)).entries()) {
+      if (life !== undefined) yield { label: own[i].label, life };
+    }
   }
+}
+
+/** The longest `retain` that keys from before the catalogue show: how long after its period's end one expires. */
+export async function impliedRetain(store: Store, counter: Counter, prefix: string): Promise<number> {
+  const periods = new Periods(counter.per, counter.zone);
+  const ends = new Map<string, number>();
+  let longest = 0;
+  for await (const { label, life } of storedLives(store, prefix, counter)) {
+    if (life === Infinity) return Infinity;
+    const end = ends.get(label) ?? periodOfText("period", label, periods).end;
+    ends.set(label, end);
+    longest = Math.max(longest, Date.now() + life - end);
+  }
+  return longest || Infinity;
 }
 
 /**
@@ -27,7 +49,8 @@ async function* expiriesOf(store: Store, prefix: string, wanted: Counter): Async
 export async function retainFor(store: Store, counter: Counter, { prefix, retain }: CounterOptions): Promise<number> {
   if (counter.recordedRetain !== undefined) return counter.recordedRetain;
   let isContradicted = false;
-  for await (const expires of expiriesOf(store, prefix, counter)) {
+  for await (const { life } of storedLives(store, prefix, counter)) {
+    const expires = life !== Infinity;
     if (retain === undefined && expires) {
       throw new UsageError(
         `keys under ${prefix} expire, and the store does not record after how long. Pass the service's --retain`,

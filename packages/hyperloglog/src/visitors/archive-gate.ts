@@ -1,5 +1,6 @@
 import { isSameZone, type Periods, storedTimeZone } from "@pds/calendar";
-import type { Hasher } from "@pds/hash";
+import { describeHasher, formatDuration, incompatible, sameHasher } from "@pds/core";
+import { type Hasher, murmur64a } from "@pds/hash";
 import type { Clock, Store } from "@pds/storage";
 import { Listing, type Recorded } from "@pds/storage/internal";
 import { Retention } from "./retention";
@@ -30,7 +31,7 @@ export class ArchiveGate {
   private latest: { recorded: Recorded; stored: Stored } | undefined = undefined;
 
   constructor(settings: Settings) {
-    const { store, prefix, periods, retain, now } = settings;
+    const { store, prefix, periods, retain, hasher, now } = settings;
     const { per, zone } = periods;
     // Comparing two zones takes milliseconds.
     const answers = new Map([[zone.name, true]]);
@@ -42,7 +43,9 @@ export class ArchiveGate {
       return answers.get(name) === true;
     }
     this.settings = settings;
-    this.listing = new Listing(store, { kind: "visitors", prefix, per, timeZone: zone.name, retain }, now, isOwnZone);
+    const unusual = !sameHasher(hasher, murmur64a()) && { hasher: describeHasher(hasher) };
+    const entry = { kind: "visitors" as const, prefix, per, timeZone: zone.name, retain, ...unusual };
+    this.listing = new Listing(store, entry, now, isOwnZone);
   }
 
   async toRead(): Promise<Stored> {
@@ -52,6 +55,19 @@ export class ArchiveGate {
   /** Also for deleting. */
   async toScan(): Promise<Stored> {
     return this.open(await this.listing.beforeScan());
+  }
+
+  /** To prune by a shorter `retain` than the recorded one is to shorten that, or readers would count what is gone as 0. */
+  async toPrune(): Promise<Stored> {
+    const { retain = Infinity } = this.settings;
+    const cutsInto = (recorded: Recorded): boolean => retain < recorded.retain && recorded.retain !== Infinity;
+    let recorded = await this.listing.beforeScan();
+    if (cutsInto(recorded)) recorded = await this.listing.beforeWrite();
+    if (!cutsInto(recorded)) return this.open(recorded);
+    throw incompatible(
+      `Another counter has since recorded a retain of ${formatDuration(recorded.retain)}, so this one may not prune ` +
+        `by its own ${formatDuration(retain)}.`,
+    );
   }
 
   async toWrite(): Promise<Stored> {

@@ -36,6 +36,10 @@ export class Flusher implements Unflushed {
     this.interval = interval;
   }
 
+  get hasVisits(): boolean {
+    return this.parts.buffer.bytes > 0;
+  }
+
   async flush(): Promise<void> {
     const { reports } = this.parts;
     // Told first, as the write may be stuck for a long time.
@@ -61,8 +65,7 @@ export class Flusher implements Unflushed {
   }
 
   reportLoss(): void {
-    const { buffer, reports } = this.parts;
-    if (buffer.bytes > 0) reports.tellOfLoss();
+    this.parts.reports.tellOfLoss();
   }
 
   /** Runs a deletion once the batch on its way to the store has arrived, and holds back the next until it ends. */
@@ -87,11 +90,10 @@ export class Flusher implements Unflushed {
 
   /** The timer is free again before the write, so that a visit dropped while that is stuck starts it and is reported. */
   private async tick(): Promise<void> {
-    const { buffer, reports } = this.parts;
     this.timer = undefined;
-    reports.deliverUnasked();
+    this.parts.reports.deliverUnasked();
     if (!this.lastWrite) await this.writeUnasked();
-    if (buffer.bytes > 0) this.schedule();
+    if (this.hasVisits) this.schedule();
     else if (this.timer === undefined) cancelFlushBeforeExit(this);
   }
 

@@ -3,6 +3,7 @@ import { pause } from "@pds/core";
 
 /** A counter with visits that are not written yet. */
 export interface Unflushed {
+  readonly hasVisits: boolean;
   /** Tries once, and calls `noteProgress` whenever the store answers. It never rejects. */
   flushAtExit(noteProgress: () => void): Promise<void>;
   /** The process is ending, and nothing more can be written. */
@@ -10,7 +11,7 @@ export interface Unflushed {
 }
 
 interface Process {
-  on(event: "beforeExit" | "exit", listener: () => void): unknown;
+  prependListener(event: "beforeExit" | "exit", listener: () => void): unknown;
   listenerCount(event: "beforeExit"): number;
   exit(): void;
 }
@@ -18,7 +19,7 @@ interface Process {
 /** How long a silent store may keep a finished program from ending. */
 const PATIENCE = 15_000;
 
-/** How long a connection that the last flush opened may do so. */
+/** How long a connection that the last flush opened may do so, in a program that has nothing else to do. */
 const GRACE = 1000;
 
 const unflushed = /* @__PURE__ */ new Set<Unflushed>();
@@ -27,6 +28,7 @@ const unflushed = /* @__PURE__ */ new Set<Unflushed>();
 const untried = /* @__PURE__ */ new Set<Unflushed>();
 
 let isListening = false;
+let ending: ReturnType<typeof setTimeout> | undefined;
 
 /** Starts a timer that does not itself keep the process alive. Not every runtime's timers can. */
 export function idleTimer(action: () => void, delay: number): ReturnType<typeof setTimeout> {
@@ -36,28 +38,29 @@ export function idleTimer(action: () => void, delay: number): ReturnType<typeof 
 }
 
 async function flushAll(process: Process): Promise<void> {
-  if (untried.size === 0) return;
-  // The program had ended, so what keeps it alive now is the store's doing, unless another listener has begun something.
-  const end = (): void => void (process.listenerCount("beforeExit") === 1 && process.exit());
-  let timer: ReturnType<typeof setTimeout> | undefined;
+  const counters = [...untried].filter(({ hasVisits }) => hasVisits);
+  if (counters.length === 0) return;
+  for (const counter of counters) untried.delete(counter);
+  // The program had ended, so what keeps it alive now is the store's doing, unless another listener begins something.
+  const isAlone = process.listenerCount("beforeExit") === 1;
   function endAfter(delay: number): void {
-    clearTimeout(timer);
-    timer = idleTimer(end, delay);
+    clearTimeout(ending);
+    ending = idleTimer(() => process.exit(), delay);
   }
-  const counters = [...untried];
-  untried.clear();
   endAfter(PATIENCE);
   await Promise.all(counters.map((counter) => counter.flushAtExit(() => endAfter(PATIENCE))));
-  endAfter(GRACE);
+  if (isAlone) endAfter(GRACE);
+  else if (!counters.some(({ hasVisits }) => hasVisits)) clearTimeout(ending);
 }
 
 function listen(): void {
   isListening = true;
   const { process } = globalThis as { process?: Process };
-  if (typeof process?.on !== "function") return;
-  process.on("beforeExit", () => flushAll(process));
-  process.on("exit", () => {
-    for (const counter of unflushed) counter.reportLoss();
+  if (typeof process?.prependListener !== "function") return;
+  // First, so that it still sees the listeners that run only once.
+  process.prependListener("beforeExit", () => flushAll(process));
+  process.prependListener("exit", () => {
+    for (const counter of unflushed) if (counter.hasVisits) counter.reportLoss();
   });
 }
 

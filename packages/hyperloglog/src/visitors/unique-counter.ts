@@ -234,7 +234,7 @@ export class UniqueCounter {
    * longer one, need this. It scans the store's keys.
    */
   async prune(): Promise<number> {
-    const { archive } = await this.gate.toScan();
+    const { archive } = await this.gate.toPrune();
     if (this.retention.isEndless) return 0;
     const oldest = this.oldestPeriod(this.retention).label;
     return archive.deleteListed("", ({ label }) => isEarlierLabel(this.periods.per, label, oldest));

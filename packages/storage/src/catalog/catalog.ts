@@ -1,18 +1,21 @@
 // The catalogue as a whole: for users, and for moving data.
 import { normalizeKey } from "@pds/core";
 import { checkStore, type Store } from "../store";
-import { type CatalogEntry, checkPrefixIsFree, editEntries, overlap, readEntries, type StoredEntry } from "./entries";
+import { type CatalogEntry, checkPrefixIsFree, overlap, type StoredEntry } from "./entries";
+import { KnownCatalog } from "./known-catalog";
 import { unlessRefused } from "./refusal";
 
 /** The counters and histories that have written to a store, with their settings, in the order of their first writes. */
 export async function readCatalog(store: Store): Promise<CatalogEntry[]> {
-  return (await readEntries(checkStore(store))).map(({ aliases: _, ...entry }) => entry);
+  return (await KnownCatalog.of(checkStore(store)).read()).map(
+    ({ aliases: _aliases, hasher: _hasher, ...entry }) => entry,
+  );
 }
 
 /** Frees an abandoned prefix for another use. It removes the prefix's entries, and none of its data. */
 export async function removeFromCatalog(store: Store, prefix: string): Promise<void> {
   const abandoned = normalizeKey(prefix, "prefix");
-  await editEntries(checkStore(store), (entries) => {
+  await KnownCatalog.of(checkStore(store)).edit((entries) => {
     const kept = entries.filter((entry) => entry.prefix !== abandoned);
     return kept.length < entries.length ? kept : entries;
   });
@@ -21,7 +24,7 @@ export async function removeFromCatalog(store: Store, prefix: string): Promise<v
 /** The entries, or none if the store refuses the catalogue's key. `start` begins the keys that it does allow. */
 export async function entriesIfAllowed(store: Store, start: string): Promise<readonly StoredEntry[]> {
   const entries = await unlessRefused(
-    () => readEntries(store),
+    () => KnownCatalog.of(store).read(),
     () => store.read([start]),
   );
   return entries ?? [];
@@ -41,7 +44,7 @@ export async function copyEntries(from: Store, to: Store, start: string): Promis
     return missing.length > 0 ? [...entries, ...missing] : entries;
   }
   await unlessRefused(
-    () => editEntries(to, withIncoming),
+    () => KnownCatalog.of(to).edit(withIncoming),
     () => to.read([`${incoming[0].prefix}:`]),
   );
 }

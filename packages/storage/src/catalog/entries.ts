@@ -6,7 +6,6 @@
  * JSON has no Infinity, so a `retain` of null is for ever. Entries and fields that this release does not know are kept.
  */
 import { corrupt, describe, fromUtf8, incompatible, pdsError, settle, toUtf8 } from "@pds/core";
-import type { Store } from "../store";
 
 export const CATALOG_KEY = "pds-catalog";
 const VERSION = 1;
@@ -26,6 +25,8 @@ export interface CatalogEntry {
 export interface StoredEntry extends Readonly<CatalogEntry> {
   /** Other names that counters gave the zone. They may have keys under them from before the entry. */
   readonly aliases?: readonly string[];
+  /** The first writer's, unless that was the default. */
+  readonly hasher?: string;
 }
 
 const isText = (value: unknown): boolean => typeof value === "string";
@@ -36,7 +37,7 @@ function isEntry(entry: StoredEntry | null): boolean {
   return hasRetain && Array.isArray(aliases) && [kind, prefix, per, timeZone, ...aliases].every(isText);
 }
 
-function decode(value: Uint8Array | undefined): StoredEntry[] {
+export function decodeEntries(value: Uint8Array | undefined): StoredEntry[] {
   if (!value) return [];
   const withInfinity = (name: string, field: unknown): unknown => (name === "retain" ? (field ?? Infinity) : field);
   const parsed = settle(() => JSON.parse(fromUtf8(value), withInfinity));
@@ -48,35 +49,8 @@ function decode(value: Uint8Array | undefined): StoredEntry[] {
   throw corrupt(`Key "${CATALOG_KEY}" is not a catalogue. Delete it, and each writer records its settings again.`);
 }
 
-export async function readEntries(store: Store): Promise<StoredEntry[]> {
-  const [value] = await store.read([CATALOG_KEY]);
-  return decode(value);
-}
-
-/** How often this process has changed each store's catalogue. It knows of those changes without waiting to read again. */
-const revisions = new WeakMap<Store, number>();
-
-export function revisionOf(store: Store): number {
-  return revisions.get(store) ?? 0;
-}
-
-/** Replaces the entries atomically, and gives those that stand. `edit` returns its argument to change nothing. */
-export async function editEntries(
-  store: Store,
-  edit: (entries: readonly StoredEntry[]) => readonly StoredEntry[],
-): Promise<readonly StoredEntry[]> {
-  let entries: readonly StoredEntry[] = [];
-  let isChanged = false;
-  function apply(current: Uint8Array | undefined): Uint8Array | undefined {
-    const stored = decode(current);
-    entries = edit(stored);
-    isChanged = entries !== stored;
-    return isChanged ? toUtf8(JSON.stringify({ version: VERSION, entries })) : undefined;
-  }
-  const [outcome] = await store.update([{ key: CATALOG_KEY, apply }]);
-  if (outcome.status === "rejected") throw outcome.reason;
-  if (isChanged) revisions.set(store, revisionOf(store) + 1);
-  return entries;
+export function encodeEntries(entries: readonly StoredEntry[]): Uint8Array {
+  return toUtf8(JSON.stringify({ version: VERSION, entries }));
 }
 
 /** True if some key could start with both texts. */

@@ -1,7 +1,8 @@
 import { type Clock, describe, formatDuration, incompatible } from "@pds/core";
 import type { Store } from "../store";
 import { entriesIfAllowed } from "./catalog";
-import { type CatalogEntry, checkPrefixIsFree, editEntries, revisionOf, type StoredEntry } from "./entries";
+import { checkPrefixIsFree, type StoredEntry } from "./entries";
+import { KnownCatalog } from "./known-catalog";
 import { unlessRefused } from "./refusal";
 
 const READ_EVERY = 60_000;
@@ -14,12 +15,10 @@ export interface Recorded {
   readonly retain: number;
 }
 
-/** The catalogue at one time. */
-interface Reading {
+/** What some entries mean for one counter or history. */
+interface View {
   readonly entries: readonly StoredEntry[];
   readonly recorded: Recorded;
-  readonly time: number;
-  readonly revision: number;
   /** True once all that a write needs has been seen to. */
   mayWrite: boolean;
 }
@@ -35,18 +34,21 @@ function retainIsMissing(prefix: string, recorded: number): Error {
 /** One counter's or history's place in its store's catalogue. Each use of the store is cleared here first. */
 export class Listing {
   private readonly store: Store;
-  private readonly wanted: CatalogEntry;
+  private readonly known: KnownCatalog;
+  private readonly wanted: StoredEntry;
   private readonly now: Clock;
   private readonly isOwnZone: (name: string) => boolean;
-  private reading: Reading | undefined = undefined;
-  private refreshing: Promise<Reading> | undefined = undefined;
-  private entering: Promise<Reading> | undefined = undefined;
+  private readAt = Number.NaN;
+  private lastView: View | undefined = undefined;
+  private refreshing: Promise<void> | undefined = undefined;
+  private entering: Promise<void> | undefined = undefined;
   /** Only the first write records a `retain`, or two processes would undo each other's every minute. */
   private hasEntered = false;
 
   /** A counter that was given no `retain` leaves it out of `wanted`. */
-  constructor(store: Store, wanted: CatalogEntry, now: Clock, isOwnZone = (_name: string): boolean => true) {
+  constructor(store: Store, wanted: StoredEntry, now: Clock, isOwnZone = (_name: string): boolean => true) {
     this.store = store;
+    this.known = KnownCatalog.of(store);
     this.wanted = wanted;
     this.now = now;
     this.isOwnZone = isOwnZone;
@@ -54,80 +56,88 @@ export class Listing {
 
   /** True if `beforeWrite` has nothing to do, which spares a frequent write the promise. */
   get mayWrite(): boolean {
-    return this.reading?.mayWrite === true && this.isFresh(this.reading);
+    return this.isRecent(this.readAt) && this.view.mayWrite;
   }
 
   /** For reading keys by name, which is never refused. */
   async beforeRead(): Promise<Recorded> {
-    return (await this.current()).recorded;
+    await this.catchUp();
+    return this.view.recorded;
   }
 
   /** For listing or deleting keys, which could be another's. */
   async beforeScan(): Promise<Recorded> {
-    const { entries, recorded } = await this.current();
-    checkPrefixIsFree(this.wanted, entries);
-    return recorded;
+    await this.catchUp();
+    checkPrefixIsFree(this.wanted, this.known.entries);
+    return this.view.recorded;
   }
 
   /** Makes sure of the entry. */
   async beforeWrite(): Promise<Recorded> {
-    const reading = await this.current();
-    if (reading.mayWrite) return reading.recorded;
-    this.entering ??= this.enter(reading).finally(() => {
-      this.entering = undefined;
-    });
-    return (await this.entering).recorded;
+    await this.catchUp();
+    if (!this.view.mayWrite) {
+      this.entering ??= this.enter().finally(() => {
+        this.entering = undefined;
+      });
+      await this.entering;
+    }
+    return this.view.recorded;
   }
 
-  private isFresh({ time, revision }: Reading): boolean {
-    return Math.abs(this.now() - time) < READ_EVERY && revision === revisionOf(this.store);
+  private get view(): View {
+    const { entries } = this.known;
+    if (this.lastView?.entries === entries) return this.lastView;
+    const own = this.ownAmong(entries);
+    const recorded = {
+      timeZones: own.flatMap(({ timeZone, aliases = [] }) => (timeZone === undefined ? [] : [timeZone, ...aliases])),
+      retain: Math.min(...own.map(({ retain = Infinity }) => retain)),
+    };
+    this.lastView = { entries, recorded, mayWrite: false };
+    return this.lastView;
   }
 
-  private current(): Reading | Promise<Reading> {
-    if (this.reading && this.isFresh(this.reading)) return this.reading;
+  private isRecent(time: number): boolean {
+    return Math.abs(this.now() - time) < READ_EVERY;
+  }
+
+  private catchUp(): Promise<void> | undefined {
+    if (this.isRecent(this.readAt)) return undefined;
     this.refreshing ??= this.refresh().finally(() => {
       this.refreshing = undefined;
     });
     return this.refreshing;
   }
 
-  private async refresh(): Promise<Reading> {
-    const revision = revisionOf(this.store);
+  /** A newcomer reads for itself. After that, another's reading serves as well. */
+  private async refresh(): Promise<void> {
+    const { known } = this;
+    const isNewcomer = Number.isNaN(this.readAt);
     try {
-      return this.keep(await entriesIfAllowed(this.store, `${this.wanted.prefix}:`), revision);
+      if (isNewcomer || !this.isRecent(known.readAt)) {
+        await entriesIfAllowed(this.store, `${this.wanted.prefix}:`);
+        known.readAt = this.now();
+      }
     } catch (error) {
       // The last reading serves for another minute, so that a cluster's other nodes can be used while this key's is down.
-      if (this.reading) this.reading = { ...this.reading, time: this.now() };
+      if (!isNewcomer) this.readAt = this.now();
       throw error;
     }
+    this.readAt = known.readAt;
+    // A store that refused the entry may take it now.
+    this.lastView = undefined;
   }
 
-  private async enter(reading: Reading): Promise<Reading> {
-    const { store, wanted } = this;
-    let entered = reading;
-    if (this.withOwnEntry(reading.entries) !== reading.entries) {
-      const revision = revisionOf(store);
-      const entries = await unlessRefused(
-        () => editEntries(store, (stored) => this.withOwnEntry(stored)),
+  private async enter(): Promise<void> {
+    const { store, known, wanted } = this;
+    let entries: readonly StoredEntry[] | undefined = known.entries;
+    if (this.withOwnEntry(entries) !== entries) {
+      entries = await unlessRefused(
+        () => known.edit((stored) => this.withOwnEntry(stored)),
         () => store.update([{ key: `${wanted.prefix}:`, apply: () => undefined }]),
       );
-      if (entries) entered = this.keep(entries, Math.min(revision + 1, revisionOf(store)));
-      this.hasEntered ||= entries !== undefined;
-    } else {
-      this.hasEntered = true;
     }
-    entered.mayWrite = true;
-    return entered;
-  }
-
-  private keep(entries: readonly StoredEntry[], revision: number): Reading {
-    const own = this.ownAmong(entries);
-    const recorded = {
-      timeZones: own.flatMap(({ timeZone, aliases = [] }) => (timeZone === undefined ? [] : [timeZone, ...aliases])),
-      retain: Math.min(...own.map(({ retain = Infinity }) => retain)),
-    };
-    this.reading = { entries, recorded, time: this.now(), revision, mayWrite: false };
-    return this.reading;
+    this.hasEntered ||= entries !== undefined;
+    this.view.mayWrite = true;
   }
 
   /** There are several only if `copyStore` has brought together two names of one zone. */
