@@ -1,18 +1,11 @@
 // The parts of committed files that follow from the manifests. generate.mjs writes them, and a test holds them current.
-import { posix } from "node:path";
-import { installSet, LIBRARIES, PUBLISHED, publicEntriesOf, ROWS, read, subpathOf } from "./workspaces.mjs";
+import { LIBRARIES, outsideDependenciesOf, PUBLISHED, publicEntriesOf, ROWS, read, subpathOf } from "./workspaces.mjs";
 
 function exportOf(path) {
   return {
     import: { types: `${path}.d.ts`, default: `${path}.js` },
     require: { types: `${path}.d.cts`, default: `${path}.cjs` },
   };
-}
-
-/** What the published packages ask of the registry under one field of their manifests. */
-function fromOutside(field) {
-  const all = PUBLISHED.flatMap(({ manifest }) => Object.entries(manifest[field] ?? {}));
-  return Object.fromEntries(all.filter(([name]) => !name.startsWith("@pds/")).sort());
 }
 
 /** Installed from git, the root stands in for every published package. */
@@ -28,7 +21,7 @@ function rootManifest() {
     ...JSON.parse(read("package.json")),
     version: command.version,
     exports: { ".": exportOf("./dist/index"), ...Object.fromEntries(subpaths), "./package.json": "./package.json" },
-    dependencies: fromOutside("dependencies"),
+    dependencies: outsideDependenciesOf(PUBLISHED),
     // The command loads these drivers itself. The libraries are handed theirs.
     peerDependencies: command.peerDependencies,
     peerDependenciesMeta: command.peerDependenciesMeta,
@@ -45,29 +38,22 @@ function readingOrder({ name, manifest }) {
   return manifest.pds.row === "structures" ? -1 : ROWS.indexOf(manifest.pds.row);
 }
 
-/** `describe` gives the cell beside each package's name. */
-function withPackageTable(path, headings, describe) {
-  const rows = PUBLISHED.toSorted((a, b) => readingOrder(a) - readingOrder(b)).map((workspace) => {
-    const readme = posix.relative(posix.dirname(path), `${workspace.folder}/README.md`);
-    return [`[\`${workspace.manifest.name}\`](${readme})`, describe(workspace)];
-  });
+function withPackageTable(path, headings, language) {
+  const rows = PUBLISHED.toSorted((a, b) => readingOrder(a) - readingOrder(b)).map(({ folder, manifest }) => [
+    `[\`${manifest.name}\`](${folder}/README.md)`,
+    manifest.pds.purpose[language],
+  ]);
   const table = [headings, headings.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |\n`).join("");
   const text = read(path);
   if (!TABLE.test(text)) throw new Error(`${path} has lost the comments around its table of packages.`);
   return text.replace(TABLE, () => `\n${table}\n`);
 }
 
-function needsOf(workspace) {
-  const others = installSet(workspace).filter((name) => name !== workspace.name);
-  return others.join(", ") || "nothing";
-}
-
 /** Each file's path, and the text that it should have. */
 export function generatedFiles() {
   return {
     "package.json": rootManifest(),
-    "README.md": withPackageTable("README.md", ["package", "for"], ({ manifest }) => manifest.pds.purpose.en),
-    "README.zh-CN.md": withPackageTable("README.zh-CN.md", ["包", "用途"], ({ manifest }) => manifest.pds.purpose.zh),
-    "docs/installing.md": withPackageTable("docs/installing.md", ["package", "also needs"], needsOf),
+    "README.md": withPackageTable("README.md", ["package", "for"], "en"),
+    "README.zh-CN.md": withPackageTable("README.zh-CN.md", ["包", "用途"], "zh"),
   };
 }

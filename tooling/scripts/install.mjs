@@ -1,7 +1,7 @@
 // Installs the dependencies if they are missing or out of date, so that any script can be a fresh clone's first.
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { run } from "./run.mjs";
+import { runNpm } from "./run.mjs";
 import { ROOT } from "./workspaces.mjs";
 
 function isInstalled() {
@@ -16,5 +16,5 @@ if (!isInstalled()) {
   console.error("Installing dependencies...");
   // No dependency needs an install script, and the root's own would build the git-install bundle for nothing.
   const flags = ["--global=false", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"];
-  run("npm", ["ci", ...flags], { quiet: true, shell: process.platform === "win32" });
+  runNpm(["ci", ...flags]);
 }

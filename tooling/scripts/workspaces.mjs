@@ -35,6 +35,12 @@ export function installSet({ name, manifest }) {
   return [...new Set([name, ...workspacesAmong(manifest.dependencies).flatMap(installSet)])].sort();
 }
 
+/** What these workspaces together ask of the registry. */
+export function outsideDependenciesOf(workspaces) {
+  const all = workspaces.flatMap(({ manifest }) => Object.entries(manifest.dependencies ?? {}));
+  return Object.fromEntries(all.filter(([name]) => !name.startsWith("@pds/")).sort());
+}
+
 /** The private workspaces that are built into one. */
 export function bundledInto({ manifest }) {
   const direct = workspacesAmong(manifest.devDependencies).filter((other) => other.manifest.private);

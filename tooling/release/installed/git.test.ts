@@ -6,27 +6,35 @@ import { LIBRARIES, publicEntriesOf, ROOT, read, subpathOf } from "@pds/scripts/
 import { scratchFiles } from "@pds/testing/scratch";
 import { expect, test } from "vitest";
 import { codeBlocks, exampleOf, needsRedis } from "../repository";
-import { expectExampleRuns, installProject, run, tool, typeCheck } from "./project";
+import { expectCommandCounts, expectExampleRuns, installProject, run, tool, typeCheck } from "./project";
 
 const scratch = scratchFiles();
 
-test("installing the repository from git gives the command, and the libraries as subpaths", async () => {
+test("installing the repository from git gives the command, and the libraries as subpaths and as one", async () => {
   const commit = run("git", ["rev-parse", "HEAD"], ROOT).trim();
-  const folder = installProject(scratch(), {
-    dependencies: { pds: `git+${pathToFileURL(join(ROOT, ".")).href.replace(/\/$/, "")}#${commit}` },
-  });
-  expect(
-    run(join(folder, "node_modules/.bin/pds"), ["count", "--column", "id"], folder, { input: "id,n\na,1\nb,2\na,3\n" }),
-  ).toBe("2\n");
+  const pds = `git+${pathToFileURL(join(ROOT, ".")).href.replace(/\/$/, "")}#${commit}`;
+  const folder = installProject(scratch(), { dependencies: { pds } }, "npm", ["--allow-git=root"]);
+  expectCommandCounts(folder);
   const subpaths = LIBRARIES.flatMap((library) => publicEntriesOf(library).map((entry) => subpathOf(library, entry)));
   typeCheck(folder, ["pds", ...subpaths.map((subpath) => `pds/${subpath}`)]);
 
-  const examples = [
-    ...codeBlocks(read("README.md"), "js"),
-    ...LIBRARIES.map((library) => exampleOf(library).replaceAll('"@pds/', '"pds/')),
-    'import { redisStore } from "pds/redis";\nimport { BloomFilter } from "pds";\nconsole.log(typeof redisStore, typeof BloomFilter); // function function\n',
-  ];
-  for (const example of examples.filter((code) => !needsRedis(code))) await expectExampleRuns(folder, example);
+  const examples = [...codeBlocks(read("README.md"), "js"), ...LIBRARIES.map(exampleOf)];
+  for (const example of examples.filter((code) => !needsRedis(code))) {
+    await expectExampleRuns(folder, example.replaceAll('"@pds/', '"pds/'));
+  }
+
+  // Two libraries that export different things under one name would lose one of them, or both.
+  const program = `import { createRequire } from "node:module";
+    for (const load of [(name) => import(name), createRequire(import.meta.url)]) {
+      const whole = await load("pds");
+      for (const name of ${JSON.stringify(LIBRARIES.map(({ name }) => name))}) {
+        const exported = Object.entries(await load("pds/" + name));
+        console.log(name, exported.length > 0 && exported.every(([key, value]) => whole[key] === value));
+      }
+    }`;
+  writeFileSync(join(folder, "whole.mjs"), program);
+  const allThere = LIBRARIES.map(({ name }) => `${name} true\n`).join("");
+  expect(run(process.execPath, ["whole.mjs"], folder)).toBe(allThere.repeat(2));
 });
 
 test("changeset version moves every package together", () => {

@@ -1,11 +1,20 @@
+// The packages as a registry would serve them, each depending on its siblings.
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { installSet, LIBRARIES, PUBLISHED, publicEntriesOf, ROOT, read, subpathOf } from "@pds/scripts/workspaces";
-import { startRedis } from "@pds/testing/redis";
+import { installSet, LIBRARIES, PUBLISHED, publicEntriesOf, ROOT, subpathOf } from "@pds/scripts/workspaces";
 import { scratchFiles } from "@pds/testing/scratch";
-import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { exampleOf, needsRedis } from "../repository";
-import { expectExampleRuns, installProject, run, tool, typeCheck } from "./project";
+import {
+  expectCommandCounts,
+  expectExampleRuns,
+  installProject,
+  REDIS_CLIENT,
+  run,
+  tool,
+  typeCheck,
+  withRedis,
+} from "./project";
 
 const scratch = scratchFiles();
 const tarballs = {};
@@ -27,12 +36,6 @@ function install(name, others = {}) {
   });
 }
 
-async function withRedis() {
-  const server = await startRedis();
-  onTestFinished(server.stop);
-  return { REDIS_URL: `redis://${server.host}:${server.port}` };
-}
-
 describe.each(LIBRARIES)("@pds/$name", (library) => {
   const { name } = library;
 
@@ -44,8 +47,7 @@ describe.each(LIBRARIES)("@pds/$name", (library) => {
 
   test("installs alone, has types, and runs its README's example by import and by require", async () => {
     const example = exampleOf(library);
-    const client = needsRedis(example) ? { ioredis: JSON.parse(read("package.json")).devDependencies.ioredis } : {};
-    const folder = install(name, client);
+    const folder = install(name, needsRedis(example) ? REDIS_CLIENT : {});
     expect(readdirSync(join(folder, "node_modules/@pds")).sort()).toEqual(installSet(library));
     if (!needsRedis(example)) {
       const installed = readdirSync(join(folder, "node_modules"));
@@ -105,8 +107,5 @@ test("saved data, hashers and stores pass between the ESM and CommonJS builds", 
 
 test("@pds/cli passes publint and installs a working command", () => {
   expect(run(tool("publint"), ["--strict", tarballs["@pds/cli"].slice("file:".length)], ROOT)).toContain("All good");
-  const folder = install("cli");
-  expect(
-    run(join(folder, "node_modules/.bin/pds"), ["count", "--column", "id"], folder, { input: "id,n\na,1\nb,2\na,3\n" }),
-  ).toBe("2\n");
+  expectCommandCounts(install("cli"));
 });

@@ -1,9 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT } from "@pds/scripts/workspaces";
+import { ROOT, read } from "@pds/scripts/workspaces";
+import { startRedis } from "@pds/testing/redis";
 import { scratchFiles } from "@pds/testing/scratch";
-import { expect } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { statedOutput } from "../repository";
 
 /** What an outer `npm run` says about this repository must not reach an install elsewhere. */
@@ -26,12 +27,39 @@ export function run(command, args, cwd, options = {}) {
 
 export const tool = (name) => join(ROOT, "node_modules/.bin", name);
 
-/** An empty project outside the checkout, with these dependencies installed. */
-export function installProject(folder, manifest) {
+const scratch = scratchFiles();
+const programs = new Map<string, string>();
+
+/** A program from the registry, installed once and outside the checkout, where it could take another's place. */
+function outsideTool(name, version, program = name) {
+  if (!programs.has(name)) {
+    const folder = installProject(scratch(), { dependencies: { [name]: version } });
+    programs.set(name, join(folder, "node_modules/.bin", program));
+  }
+  return programs.get(name);
+}
+
+/** An empty project outside the checkout, with these dependencies installed by npm or pnpm. */
+export function installProject(folder, manifest, manager = "npm", flags = []) {
   mkdirSync(folder);
   writeFileSync(join(folder, "package.json"), JSON.stringify({ private: true, ...manifest }));
-  run("npm", ["install", "--no-audit", "--no-fund", "--prefer-offline"], folder);
+  if (manager === "pnpm") run(outsideTool("pnpm", "10"), ["install", "--prefer-offline", ...flags], folder);
+  else run("npm", ["install", "--no-audit", "--no-fund", "--prefer-offline", ...flags], folder);
   return folder;
+}
+
+export const REDIS_CLIENT = { ioredis: JSON.parse(read("package.json")).devDependencies.ioredis };
+
+/** The environment of an example that needs a Redis of its own. */
+export async function withRedis() {
+  const server = await startRedis();
+  onTestFinished(server.stop);
+  return { REDIS_URL: `redis://${server.host}:${server.port}` };
+}
+
+export function expectCommandCounts(folder) {
+  const input = "id,n\na,1\nb,2\na,3\n";
+  expect(run(join(folder, "node_modules/.bin/pds"), ["count", "--column", "id"], folder, { input })).toBe("2\n");
 }
 
 /** An example rewritten to load its imports with require(). */
@@ -39,14 +67,8 @@ function asCommonJs(code) {
   return `(async () => {\n${code.replace(/^import (.+?) from (".+?");$/gms, "const $1 = require($2);")}})();\n`;
 }
 
-const scratch = scratchFiles();
-let oldCompiler: string | undefined;
-
-/** The compiler that builds the packages, and the oldest that their types are for. Installed in the checkout, that one would take over `tsc`. */
-function compilers() {
-  oldCompiler ??= join(installProject(scratch(), { dependencies: { typescript: "~5.4.5" } }), "node_modules/.bin/tsc");
-  return [tool("tsc"), oldCompiler];
-}
+/** The compiler that builds the packages, and the oldest that their types are for. */
+const compilers = () => [tool("tsc"), outsideTool("typescript", "~5.4.5", "tsc")];
 
 /** Checks the package's own declarations too, from ESM and CommonJS under nodenext and from a bundler. */
 export function typeCheck(folder, specifiers, { code = "", lib = "es2022" } = {}) {

@@ -22,8 +22,7 @@ const examples = [...PAGES, ...SOURCES].flatMap((page) =>
     codeBlocks(markdownOf(page), language).map((code, i) => ({
       name: `${page} ${language} ${i + 1}`,
       language,
-      // The install from git has the same libraries without the scope. installed/git.test.ts runs these as written.
-      code: code.replaceAll('from "pds/', 'from "@pds/'),
+      code,
       path: join(folder, `${page.replace(/\W/g, "-")}-${language}${i}`),
     })),
   ),
