@@ -11,7 +11,7 @@ import { outputOf } from "./jobs/own-process";
 import { KEY_KINDS, type KeyKind } from "./keys";
 import { describeMachine } from "./machine";
 import { benchmarkReport } from "./report/benchmark";
-import { memoryChart } from "./report/comparison-charts";
+import { memoryChart } from "./report/memory-chart";
 import type { Results } from "./results";
 import { race, type Timing } from "./speed/race";
 import { ratiosOf } from "./speed/ratios";

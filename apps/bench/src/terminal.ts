@@ -11,8 +11,14 @@ export function userPath(path: string): string {
 }
 
 /** Lays rows out in columns: the first `textColumns` to the left, the numbers to the right. An empty row is a gap. */
-export function formatTable(rows: readonly (readonly string[])[], textColumns: number): string {
-  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+export function formatTable(
+  rows: readonly (readonly string[])[],
+  textColumns: number,
+  leastWidths: readonly number[] = [],
+): string {
+  const widths = rows[0].map((_, column) =>
+    Math.max(leastWidths[column] ?? 0, ...rows.map((row) => row[column]?.length ?? 0)),
+  );
   const pad = (cell: string, column: number): string =>
     column < textColumns ? cell.padEnd(widths[column]) : cell.padStart(widths[column]);
   return rows.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");

@@ -1,3 +1,11 @@
+import { formatBytes } from "@pds/input/sizes";
+
+/** A computed size can run to terabytes, which no file that the command reads does. */
+export function formatMemory(bytes: number): string {
+  if (bytes < 999.5e9) return formatBytes(bytes);
+  return `${(bytes / 1e12).toLocaleString("en-US", { maximumSignificantDigits: 3 })} TB`;
+}
+
 export function formatCount(count: number): string {
   return Math.round(count).toLocaleString("en-US");
 }
@@ -14,6 +22,11 @@ export function countOf(count: number, noun: string): string {
 /** To three digits, without trailing zeros. */
 export function formatPercent(share: number): string {
   return `${Number((100 * share).toPrecision(3))}%`;
+}
+
+/** A rate that someone chose, in full and without an exponent. */
+export function formatPlannedRate(share: number): string {
+  return `${(100 * share).toLocaleString("en-US", { maximumSignificantDigits: 6 })}%`;
 }
 
 /** To three digits, so that a column of them lines up. */

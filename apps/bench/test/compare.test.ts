@@ -1,14 +1,16 @@
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { bundler } from "@pds/testing/bundle";
 import { mostHits } from "@pds/testing/random";
 import { scratchFiles } from "@pds/testing/scratch";
 import { numbered } from "@pds/testing/vectors";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { firstSightings } from "../src/compare/first-sightings";
 import { DEFAULT_REPORT } from "../src/compare/report-file";
 import { generatedVisits } from "../src/compare/source";
+import { estimateSet } from "../src/sizing/estimates";
 
 const file = scratchFiles();
 const programs = await bundler().entries("apps/bench/src/*.main.ts");
@@ -80,6 +82,52 @@ test("a data file after --report is refused before anything is measured", () => 
     stderr: expect.stringMatching(/put it first/),
   });
   expect(readFileSync(urls, "utf8")).toBe("https://example.com/\n");
+});
+
+test("a size's rows reach a pipe before the next size is measured", async () => {
+  const child = spawn(process.execPath, [join(programs, "compare.main.js")]);
+  onTestFinished(() => void child.kill());
+  const [[said], [printed]] = await Promise.all([once(child.stderr, "data"), once(child.stdout, "data")]);
+  expect(`${said}`).toMatch(/^Comparing on 1,000, /);
+  expect(`${printed}`).toMatch(/^distinct .*\n1,000 +exact Set.*ribbon filter/s);
+  expect(`${printed}`).not.toContain("10,000,000");
+});
+
+test("a capacity and a rate are measured as given", () => {
+  const rows = JSON.parse(start(["--capacity", "70k", "--error-rate", "0.07%", "--json"]).stdout);
+  const filters = ["Bloom", "cuckoo", "ribbon"].map((kind) => `${kind} filter 0.07%`);
+  expect(rows.map(({ structure }) => structure)).toEqual(["exact Set", "exact bitmap", "HyperLogLog", ...filters]);
+  expect(rows.filter((row) => row.computed || row.distinct !== 70_000)).toEqual([]);
+  for (const row of rows.slice(3)) expect(row.falsePositiveRate * 500_000).toBeLessThan(mostHits(500_000, 0.0007));
+});
+
+test.each([7, 36])("a computed Set of keys of %d characters is near a measured one", (keyLength) => {
+  const keys = Array.from({ length: 70_000 }, (_, i) => `${i}`.padStart(keyLength, "k"));
+  const [set] = JSON.parse(start([file(keys.join("\n")), "--error-rate", "10%", "--json"]).stdout);
+  const { memoryBytes } = estimateSet({ items: keys.length, errorRate: 0.1, keyLength });
+  // The heap drifts by some 300 KB in the 16 MB that are measured.
+  expect(Math.abs(memoryBytes / set.memoryBytes - 1)).toBeLessThan(0.02);
+});
+
+test("what is too large to measure is computed, and says so", () => {
+  const report = file();
+  const { stdout } = start(["--capacity", "50M", "--error-rate", "0.1%", "--report", report]);
+  expect(stdout.match(/ computed$/gm)).toHaveLength(6);
+  expect(stdout).toMatch(/Bloom filter 0.1% +89.9 MB .* 0.100% false pos/);
+  expect(stdout).toMatch(/HyperLogLog would count 50,000,000 .*\n.*Bloom filter would take 89.9 MB/);
+  expect(readFileSync(report, "utf8")).toMatch(/value="50,000,000".*value="0.1%".*<td>computed</s);
+
+  const rows = JSON.parse(start(["--capacity", "1,000,001", "--error-rate", "10%", "--json"]).stdout);
+  expect(rows.filter(({ computed }) => computed).map(({ structure }) => structure)).toEqual(["exact Set"]);
+});
+
+test.each([
+  [["--capacity", "lots"], /--capacity.*Write a whole number/],
+  [["--capacity", "0"], /--capacity.*from 1 to/],
+  [["--error-rate", "5"], /--error-rate.*For 5%, pass 0.05/],
+  [["--capacity", "1M", "urls.txt"], /a file or --capacity, not both/],
+])("%j is refused at once", (args, message) => {
+  expect(start(args)).toMatchObject({ status: 1, stdout: "", stderr: expect.stringMatching(message) });
 });
 
 test("generated visits hold every visitor, with repeats", () => {

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { conclusionsOf } from "../src/compare/conclusions";
 import { benchmarkConclusions } from "../src/conclusions";
 import { comparisonReport } from "../src/report/comparison";
+import { spreadApart } from "../src/report/memory-chart";
 
 const NAMES = ["exact Set", "exact bitmap", "HyperLogLog", "Bloom filter 1%", "cuckoo filter 1%", "ribbon filter 1%"];
 
@@ -15,6 +16,14 @@ function rowsOf(distinct, memories, answer = distinct) {
       i > 2 ? { falsePositiveRate: 0.0099 } : { countError: distinctIsExact ? answer / distinct - 1 : undefined };
     return { ...row, memoryBytes: memories[i], answer, ...errors };
   });
+}
+
+/** The report less the calculator's script. */
+function markupOf(rows, input) {
+  return comparisonReport(rows, { input, hasher: "murmur64a", machine: "2 cores" }).replace(
+    /<script .*?<\/script>/s,
+    "",
+  );
 }
 
 const THREE_LINES = rowsOf(3, [150, null, 300, 155, 600, 700]);
@@ -49,14 +58,27 @@ test.each([
   ["too many for a filter", NO_FILTER, /\(7 too high\).*\nNo filter could .*\nA bitmap did both exactly in 500 MB;/],
 ])("the conclusions and the report are true of %s", (_, rows, expected) => {
   expect(conclusionsOf(rows).join("\n")).toMatch(expected);
-  expect(comparisonReport(rows, { input: "a", hasher: "b", machine: "c" })).not.toMatch(/NaN|undefined|Infinity/);
+  expect(markupOf(rows, "a")).not.toMatch(/NaN|undefined|Infinity/);
 });
 
-test("the report names its setting, leads with the conclusions, and keeps a file's name as text", () => {
-  const html = comparisonReport(DENSE, { input: "<img src=x>&.txt", hasher: "murmur64a", machine: "2 cores" });
-  expect(html).toMatch(/<h1>pds.*&#60;img src=x&#62;&#38;\.txt.*2 cores.*HyperLogLog counted.*<svg.*<table/s);
+test("the report names its setting, leads with the choice, and keeps a file's name as text", () => {
+  const html = markupOf(DENSE, "<img src=x>&.txt");
+  expect(html).toMatch(
+    /<h1>pds.*To count.*<input.*&#60;img src=x&#62;&#38;\.txt.*2 cores.*HyperLogLog counted.*<svg.*<table/s,
+  );
   expect(html).not.toMatch(/<img|<script|href=/);
   expect(html.match(/class="wide"/g)).toHaveLength(3);
+});
+
+test("the report's table starts with the largest size", () => {
+  expect(markupOf([...THREE_LINES, ...DENSE], "a")).toMatch(
+    />1,000,000 distinct items<\/th>.*>3 distinct items<\/th>/s,
+  );
+});
+
+test("labels that crowd each other spread around their middle, and the others stay", () => {
+  expect(spreadApart([0, 49, 50, 51, 100], 10)).toEqual([0, 40, 50, 60, 100]);
+  expect(spreadApart([38, 50, 50, 50], 10)).toEqual([32, 42, 52, 62]);
 });
 
 test("the benchmark's conclusions say where a peer wins, and give each library's worst error", () => {

@@ -43,9 +43,10 @@ test.each(PUBLISHED)("@pds/$name carries the siblings that it needs, and no othe
   expect(run(tool("publint"), ["--strict", tarball], ROOT)).toContain("All good");
 });
 
-test.each(LIBRARIES)("@pds/$name runs its README's example from its one tarball", async (library) => {
+test.each(LIBRARIES)("@pds/$name runs its README's example from the tarballs that it imports", async (library) => {
   const example = exampleOf(library);
-  const folder = install("npm", [library.name], needsRedis(example) ? REDIS_CLIENT : {});
+  const imported = Array.from(example.matchAll(/from "@pds\/([a-z-]+)/g), ([, name]) => name);
+  const folder = install("npm", imported, needsRedis(example) ? REDIS_CLIENT : {});
   await expectExampleRuns(folder, example, needsRedis(example) ? withRedis : undefined);
 });
 

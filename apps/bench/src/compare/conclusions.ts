@@ -1,7 +1,6 @@
-import { formatBytes } from "@pds/input";
-import { formatCount, formatFactor, formatRate } from "../units";
+import { formatCount, formatFactor, formatMemory, formatPlannedRate, formatRate } from "../units";
 import type { Row } from "./measure";
-import { describeItems, plannedRateOf, rowsOfLargest } from "./rows";
+import { BITMAP, commonRateOf, describeItems, filterName, plannedRateOf, rowsOfLargest, SET, SKETCH } from "./rows";
 
 /** The row of a structure that held the input. */
 type Measured = Row & { memoryBytes: number };
@@ -25,30 +24,34 @@ function describeCount({ countError, distinct, answer = 0 }: Row): string {
 }
 
 function counting(sketch: Measured, set?: Measured): string {
-  const result = `HyperLogLog counted ${describeItems(sketch)}${describeCount(sketch)} in ${formatBytes(sketch.memoryBytes)}`;
+  const counted = sketch.computed ? "would count" : "counted";
+  const result = `HyperLogLog ${counted} ${describeItems(sketch)}${describeCount(sketch)} in ${formatMemory(sketch.memoryBytes)}`;
   if (!set) return `${result}, and an exact Set could not hold them.`;
   const advice = set.memoryBytes <= sketch.memoryBytes ? ", so at this size a sketch saves nothing" : "";
-  return `${result}, ${sizeAgainst(sketch, set, `an exact Set (${formatBytes(set.memoryBytes)})`)}${advice}.`;
+  const setSize = formatMemory(set.memoryBytes) + (set.computed ? ", computed" : "");
+  return `${result}, ${sizeAgainst(sketch, set, `an exact Set (${setSize})`)}${advice}.`;
 }
 
-/** Of the filters at 1%, the Bloom filter is the usual choice. Another is named if it is noticeably smaller. */
-function remembering(filters: readonly Measured[], set?: Measured): string {
-  if (filters.length === 0) return "No filter could hold so many items at 1% false positives.";
-  const kindOf = ({ structure }: Row): string => structure.replace(" 1%", "");
+/** Of the filters at one rate, the Bloom filter is the usual choice. Another is named if it is noticeably smaller. */
+function remembering(filters: readonly Measured[], rate: number, set?: Measured): string {
+  if (filters.length === 0) return `No filter could hold so many items at ${formatPlannedRate(rate)} false positives.`;
+  const kindOf = ({ structure }: Row): string => structure.replace(/ \S+%$/, "");
   const [first] = filters;
+  const took = first.computed ? "would take" : "took";
   const [smallest] = filters.toSorted((a, b) => a.memoryBytes - b.memoryBytes);
-  const size = formatBytes(first.memoryBytes) + (set ? `, ${sizeAgainst(first, set, "the Set")},` : "");
+  const size = formatMemory(first.memoryBytes) + (set ? `, ${sizeAgainst(first, set, "the Set")},` : "");
   const errors = `${formatRate(first.falsePositiveRate ?? 0)} false positives`;
-  const result = `To tell whether an item was seen, a ${kindOf(first)} took ${size} with ${errors}`;
+  const result = `To tell whether an item was seen, a ${kindOf(first)} ${took} ${size} with ${errors}`;
   if (first.memoryBytes / smallest.memoryBytes < NOTICEABLE) return `${result}.`;
   const caveat = kindOf(smallest) === "ribbon filter" ? ", which cannot change once built," : "";
-  return `${result}; a ${kindOf(smallest)}${caveat} took ${formatBytes(smallest.memoryBytes)}.`;
+  return `${result}; a ${kindOf(smallest)}${caveat} ${took} ${formatMemory(smallest.memoryBytes)}.`;
 }
 
 function exactly(bitmap?: Measured, filter?: Measured): string {
   if (!bitmap) return "A bitmap needs dense integer ids, and not every line here is a plain whole number below 2^32.";
   const against = filter ? `, ${sizeAgainst(bitmap, filter, "that Bloom filter")}` : "";
-  const result = `A bitmap did both exactly in ${formatBytes(bitmap.memoryBytes)}${against}`;
+  const did = bitmap.computed ? "would do" : "did";
+  const result = `A bitmap ${did} both exactly in ${formatMemory(bitmap.memoryBytes)}${against}`;
   return `${result}; it needs dense integer ids, since it spends a bit on every number up to the highest.`;
 }
 
@@ -56,12 +59,13 @@ function exactly(bitmap?: Measured, filter?: Measured): string {
 export function conclusionsOf(rows: readonly Row[]): string[] {
   const measured = rowsOfLargest(rows).filter((row): row is Measured => row.memoryBytes !== undefined);
   const named = (name: string): Measured | undefined => measured.find(({ structure }) => structure === name);
-  const set = named("exact Set");
-  const filters = measured.filter((row) => plannedRateOf(row) === 0.01);
+  const set = named(SET);
+  const rate = commonRateOf(rows);
+  const filters = measured.filter((row) => plannedRateOf(row) === rate);
   return [
     // A sketch holds any input.
-    counting(named("HyperLogLog") as Measured, set),
-    remembering(filters, set),
-    exactly(named("exact bitmap"), named("Bloom filter 1%")),
+    counting(named(SKETCH) as Measured, set),
+    remembering(filters, rate, set),
+    exactly(named(BITMAP), named(filterName("Bloom", rate))),
   ];
 }

@@ -2,9 +2,10 @@ import { BloomFilter } from "@pds/bloom";
 import { CuckooFilter } from "@pds/cuckoo";
 import type { Hasher } from "@pds/hash";
 import { RibbonFilter } from "@pds/ribbon";
+import { filterName } from "./rows";
 import { CannotHold, type Structure } from "./structures";
 
-const QUERIES = 500_000;
+export const QUERIES = 500_000;
 
 /** Runs a step that a filter refuses when the input is over its limits. */
 function withinLimits<T>(step: () => T): T {
@@ -36,7 +37,7 @@ function falsePositiveRate(filter: BloomFilter | CuckooFilter | RibbonFilter): n
 
 export function bloomFilter(hasher: Hasher, capacity: number, errorRate: number): Structure<BloomFilter> {
   return {
-    name: `Bloom filter ${errorRate * 100}%`,
+    name: filterName("Bloom", errorRate),
     create: () => withinLimits(() => new BloomFilter({ capacity, errorRate, hasher })),
     addLines: (filter, chunk) => filter.addLines(chunk),
     finish: (filter) => filter,
@@ -49,7 +50,7 @@ export function bloomFilter(hasher: Hasher, capacity: number, errorRate: number)
 
 export function cuckooFilter(hasher: Hasher, capacity: number, errorRate: number): Structure<CuckooFilter> {
   return {
-    name: `cuckoo filter ${errorRate * 100}%`,
+    name: filterName("cuckoo", errorRate),
     create: () => withinLimits(() => new CuckooFilter({ capacity, errorRate, hasher })),
     addLines: (filter, chunk) => withinLimits(() => filter.addLines(chunk)),
     finish: (filter) => filter,
@@ -68,7 +69,7 @@ export function ribbonFilter(
   errorRate: number,
 ): Structure<RibbonFilter, RibbonBuilder> {
   return {
-    name: `ribbon filter ${errorRate * 100}%`,
+    name: filterName("ribbon", errorRate),
     // Room for as many repeats as distinct lines saves it sorting twice.
     create: () => withinLimits(() => RibbonFilter.builder({ errorRate, hasher }, 2 * capacity)),
     addLines: (builder, chunk) => withinLimits(() => hasher.hashLines(chunk, builder.addHashes)),

@@ -1,14 +1,17 @@
 import type { Hasher } from "@pds/hash";
 import { formatBytes, InputError } from "@pds/input";
 import { memoryInUse, memoryOfEach } from "../memory";
+import { DEFAULT_ERROR_RATE } from "../sizing/size";
 import { showProgress } from "../terminal";
 import { bloomFilter, cuckooFilter, ribbonFilter } from "./filters";
 import { firstSightings } from "./first-sightings";
-import { generatedVisits, type Source } from "./source";
+import type { Source } from "./source";
 import { CannotHold, exactBitmap, exactSet, hyperLogLog, type Structure } from "./structures";
 
-interface Measurement {
+export interface Measurement {
   structure: string;
+  /** True if the structure was too large to fill quickly, and its figures are worked out instead. */
+  computed?: boolean;
   memoryBytes?: number;
   savedBytes?: number;
   /** The number of distinct items that the structure reports. */
@@ -86,32 +89,42 @@ async function measure<State, Draft>(structure: Structure<State, Draft>, source:
   }
 }
 
+interface Options {
+  /** The filters' rate. */
+  errorRate?: number;
+  /** Stands in for measuring the Set. */
+  set?: Measurement;
+  /** Told the estimated number of distinct lines, after the first and quickest pass. */
+  onCounted?(count: number): void;
+}
+
+/** Unless a rate is asked for, Bloom filters are also run at a rate to each side of the default. */
+export function bloomRatesFor(errorRate?: number): number[] {
+  return errorRate === undefined ? [0.1, DEFAULT_ERROR_RATE, 0.001] : [errorRate];
+}
+
 /** Runs every structure over the source. */
-export async function compare(source: Source, hasher: Hasher): Promise<Row[]> {
+export async function compare(source: Source, hasher: Hasher, options: Options): Promise<Row[]> {
+  const { errorRate = DEFAULT_ERROR_RATE } = options;
   const sketch = await measure(hyperLogLog(hasher), source);
   if (!sketch.answer) throw new InputError(`${source.name}: it is empty`);
-  const measurements = [await measure(exactSet, source), await measure(exactBitmap, source), sketch];
+  options.onCounted?.(sketch.answer);
+  const set = options.set ?? (await measure(exactSet, source));
+  const measurements = [set, await measure(exactBitmap, source), sketch];
   const exact = measurements[0].answer ?? measurements[1].answer;
   // Three standard errors over the estimate keep a filter from being overfilled.
   const capacity = exact ?? Math.ceil(sketch.answer * 1.025);
-  for (const errorRate of [0.1, 0.01, 0.001])
-    measurements.push(await measure(bloomFilter(hasher, capacity, errorRate), source));
+  for (const rate of bloomRatesFor(options.errorRate)) {
+    measurements.push(await measure(bloomFilter(hasher, capacity, rate), source));
+  }
   // A cuckoo filter counts repeats, so that each can be deleted. The others only hold each item once.
   const distinctLines = source.withoutRepeats?.() ?? firstSightings(source, capacity);
-  measurements.push(await measure(cuckooFilter(hasher, capacity, 0.01), distinctLines));
-  measurements.push(await measure(ribbonFilter(hasher, capacity, 0.01), source));
+  measurements.push(await measure(cuckooFilter(hasher, capacity, errorRate), distinctLines));
+  measurements.push(await measure(ribbonFilter(hasher, capacity, errorRate), source));
   return measurements.map((measurement) => ({
     distinct: exact ?? (sketch.answer as number),
     distinctIsExact: exact !== undefined,
     ...measurement,
     countError: exact && measurement.answer !== undefined ? measurement.answer / exact - 1 : undefined,
   }));
-}
-
-/** The comparison on generated visits, from a thousand visitors to `most`. */
-export async function compareGenerated(hasher: Hasher, most = 10_000_000): Promise<Row[]> {
-  const rows: Row[] = [];
-  for (let visitors = 1000; visitors <= most; visitors *= 10)
-    rows.push(...(await compare(generatedVisits(visitors), hasher)));
-  return rows;
 }

@@ -1,5 +1,13 @@
-import { countOf } from "../units";
+import { countOf, formatPlannedRate } from "../units";
 import type { Row } from "./measure";
+
+export const SET = "exact Set";
+export const BITMAP = "exact bitmap";
+export const SKETCH = "HyperLogLog";
+
+export function filterName(kind: "Bloom" | "cuckoo" | "ribbon", errorRate: number): string {
+  return `${kind} filter ${formatPlannedRate(errorRate)}`;
+}
 
 /** The rows of each input, from the smallest input to the largest. */
 export function groupBySize(rows: readonly Row[]): Row[][] {
@@ -18,4 +26,14 @@ export function describeItems({ distinct, distinctIsExact }: Row): string {
 /** The error rate that ends a filter's name, or NaN for another structure. */
 export function plannedRateOf({ structure }: Row): number {
   return Number(/([\d.]+)%$/.exec(structure)?.[1]) / 100;
+}
+
+/** The rate that every kind of filter was run at. A size's last row is one of those. */
+export function commonRateOf(rows: readonly Row[]): number {
+  return plannedRateOf(rows[rows.length - 1]);
+}
+
+/** True for the extra Bloom filters, which show what another rate costs. */
+export function isAtOtherRate(row: Row, rows: readonly Row[]): boolean {
+  return plannedRateOf(row) > 0 && plannedRateOf(row) !== commonRateOf(rows);
 }

@@ -26,8 +26,9 @@ function writeLine(chunk: Buffer, start: number, id: number): number {
 /** Visitors with the ids 0 to `visitors` - 1, the best case for a bitmap, in scattered order. Every second one returns. */
 export function generatedVisits(visitors: number, hasRepeats = true): Source {
   const chunks: Buffer[] = [];
-  // A prime that divides no power of ten, so its multiples reach every id once.
-  const idAfter = (id: number): number => (id + 7_368_787) % visitors;
+  // A prime above any number of visitors, so its multiples reach every id once.
+  const step = 2_654_435_761 % visitors;
+  const idAfter = (id: number): number => (id + step) % visitors;
   const scratch = Buffer.alloc(2 * ARRIVALS_PER_CHUNK * `${visitors}\n`.length);
   let arriving = 0;
   let returning = 0;

@@ -1,6 +1,7 @@
 import { getHeapStatistics } from "node:v8";
 import type { Hasher } from "@pds/hash";
 import { HyperLogLog } from "@pds/hyperloglog";
+import { BITMAP, SET, SKETCH } from "./rows";
 
 /** Thrown by a structure that cannot take this input. The others go on. */
 export class CannotHold extends Error {}
@@ -28,7 +29,7 @@ function forEachLine(chunk: Buffer, visit: (start: number, end: number) => void)
 
 /** Lines are kept as one-byte strings, the smallest that V8 has, so that bytes of any encoding stay distinct. */
 export const exactSet: Structure<Set<string>> = {
-  name: "exact Set",
+  name: SET,
   create: () => new Set(),
   addLines(set, chunk) {
     const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
@@ -58,7 +59,7 @@ function parseId(chunk: Buffer, start: number, end: number): number {
 }
 
 export const exactBitmap: Structure<{ bits: Uint8Array; count: number }> = {
-  name: "exact bitmap",
+  name: BITMAP,
   create: () => ({ bits: new Uint8Array(0), count: 0 }),
   addLines(bitmap, chunk) {
     const ids: number[] = [];
@@ -83,7 +84,7 @@ export const exactBitmap: Structure<{ bits: Uint8Array; count: number }> = {
 
 export function hyperLogLog(hasher: Hasher): Structure<HyperLogLog> {
   return {
-    name: "HyperLogLog",
+    name: SKETCH,
     create: () => new HyperLogLog({ hasher }),
     addLines: (sketch, chunk) => sketch.addLines(chunk),
     finish: (sketch) => sketch,

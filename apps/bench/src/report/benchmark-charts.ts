@@ -2,7 +2,8 @@ import * as Plot from "@observablehq/plot";
 import type { CountError, FalsePositives, Overfill } from "../accuracy";
 import type { Timing } from "../speed/race";
 import { formatPercent } from "../units";
-import { type Chart, chart, logAxis, PALETTE, STANDARD_ERROR, series, short, withFewTicks } from "./plot";
+import { logAxis, PALETTE, STANDARD_ERROR, series, short, withFewTicks } from "./plot";
+import { type Chart, chart } from "./static-chart";
 
 const LIBRARIES = [
   "pds",

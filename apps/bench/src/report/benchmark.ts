@@ -11,12 +11,12 @@ import { describeGenerated, memoryParts, PROJECT, tableParts } from "./compariso
 import { groupFigures } from "./figure-groups";
 import { JOB_NOTES, type JobNote } from "./job-notes";
 import {
-  conclusions,
   contents,
   facts,
   figure,
   folded,
   heading,
+  lead,
   list,
   note,
   numberTable,
@@ -146,7 +146,7 @@ export function benchmarkReport(results: Results): string {
   return page("pds benchmark", [
     facts({ Project: PROJECT, Machine: environment, Input: "generated keys and files, as each section says" }),
     contents(sections.map(({ title }) => title)),
-    findings.length > 0 ? conclusions(findings) : "",
+    findings.length > 0 ? lead("Conclusions", findings) : "",
     ...sections.flatMap(({ title, parts }) => [heading(title), ...parts]),
   ]);
 }

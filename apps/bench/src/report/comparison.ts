@@ -1,10 +1,14 @@
 import { conclusionsOf } from "../compare/conclusions";
 import type { Row } from "../compare/measure";
-import { describeItems, groupBySize, rowsOfLargest } from "../compare/rows";
+import { commonRateOf, describeItems, groupBySize, rowsOfLargest, SET, SKETCH } from "../compare/rows";
 import { cellsOf, HEADINGS, notesOf } from "../compare/table";
+import type { Size } from "../sizing/size";
 import { formatCount } from "../units";
-import { filterErrorChart, memoryChart, sketchErrorChart } from "./comparison-charts";
-import { conclusions, facts, figure, heading, list, note, numberTable, page, paragraph, subheading } from "./page";
+import { calculatorParts } from "./calculator";
+import { choice } from "./choice";
+import { filterErrorChart, sketchErrorChart } from "./error-charts";
+import { memoryChart } from "./memory-chart";
+import { facts, figure, heading, list, note, numberTable, page, paragraph, subheading } from "./page";
 
 export const PROJECT = "pds, probabilistic data structures for TypeScript";
 
@@ -17,7 +21,8 @@ interface Setting {
 
 export function describeGenerated(rows: readonly Row[]): string {
   const [fewest, most] = [rows[0], rows[rows.length - 1]].map(({ distinct }) => formatCount(distinct));
-  return `generated visits by ${fewest} to ${most} visitors, whose ids are the integers from 0 up: the best case for a bitmap`;
+  const visitors = fewest === most ? most : `${fewest} to ${most}`;
+  return `generated visits by ${visitors} visitors, whose ids are the integers from 0 up: the best case for a bitmap`;
 }
 
 export function memoryParts(rows: readonly Row[]): string[] {
@@ -30,7 +35,7 @@ export function memoryParts(rows: readonly Row[]): string[] {
 }
 
 function countingParts(rows: readonly Row[]): string[] {
-  const sketches = rows.filter(({ structure, countError }) => structure === "HyperLogLog" && countError !== undefined);
+  const sketches = rows.filter(({ structure, countError }) => structure === SKETCH && countError !== undefined);
   if (sketches.length === 0) {
     return [paragraph("Nothing exact could hold these items, so the error is unknown. Its standard error is 0.81%.")];
   }
@@ -54,10 +59,12 @@ function filterParts(rows: readonly Row[]): string[] {
 }
 
 export function tableParts(rows: readonly Row[]): string[] {
-  const groups = groupBySize(rows).map((group) => ({
-    title: describeItems(group[0]),
-    rows: group.map((row) => cellsOf(row)),
-  }));
+  const groups = groupBySize(rows)
+    .toReversed()
+    .map((group) => ({
+      title: describeItems(group[0]),
+      rows: group.map((row) => cellsOf(row)),
+    }));
   return [
     numberTable(HEADINGS, groups),
     note(
@@ -67,23 +74,43 @@ export function tableParts(rows: readonly Row[]): string[] {
   ];
 }
 
+/** Nothing is measured at a size whose rows are all computed. */
+function accuracyParts(rows: readonly Row[]): string[] {
+  if (rows.every(({ computed }) => computed)) return [];
+  return [
+    heading("Accuracy"),
+    subheading("HyperLogLog's count"),
+    ...countingParts(rows),
+    subheading("The filters' false positives"),
+    ...filterParts(rows),
+  ];
+}
+
+/** The run's own size, with the mean length of its keys: a Set is saved as lines. */
+function sizeOf(rows: readonly Row[]): Size {
+  const items = rows[rows.length - 1].distinct;
+  const set = rowsOfLargest(rows).find(({ structure }) => structure === SET);
+  const keyLength = set?.savedBytes ? Math.round(set.savedBytes / set.distinct) - 1 : `${items - 1}`.length;
+  return { items, errorRate: commonRateOf(rows), keyLength };
+}
+
 export function comparisonReport(rows: readonly Row[], { input, hasher, machine }: Setting): string {
   return page("pds: HyperLogLog and filters against an exact Set and a bitmap", [
+    choice(),
+    heading("At your size"),
+    ...calculatorParts(sizeOf(rows)),
+    heading("This run"),
     facts({
       Project: PROJECT,
       Input: input === undefined ? describeGenerated(rows) : `${input}, ${describeItems(rows[0])}`,
       Machine: machine,
       Hasher: hasher,
     }),
-    conclusions([list(conclusionsOf(rows))]),
+    list(conclusionsOf(rows)),
     heading("Memory"),
     ...memoryParts(rows),
-    heading("Accuracy"),
-    subheading("HyperLogLog's count"),
-    ...countingParts(rows),
-    subheading("The filters' false positives"),
-    ...filterParts(rows),
-    heading("Every measurement"),
+    ...accuracyParts(rows),
+    heading("Every figure"),
     ...tableParts(rows),
   ]);
 }

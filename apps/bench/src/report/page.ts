@@ -1,6 +1,6 @@
 // Each function takes text and escapes it. Only `parts` are HTML already.
-import type { Chart } from "./plot";
-import { STYLE } from "./style";
+import type { Chart } from "./static-chart";
+import { CHART_WIDTHS, STYLE } from "./style";
 
 type Cells = readonly string[];
 
@@ -10,7 +10,7 @@ export interface RowGroup {
   rows: readonly Cells[];
 }
 
-function escapeHtml(text: string): string {
+export function escapeHtml(text: string): string {
   return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
@@ -51,17 +51,19 @@ export function contents(titles: readonly string[]): string {
   return `<nav>${links.join(" · ")}</nav>`;
 }
 
-export function conclusions(parts: readonly string[]): string {
-  return `<section class="lead"><h2>Conclusions</h2>${parts.join("\n")}</section>`;
+export function lead(title: string, parts: readonly string[]): string {
+  return `<section class="lead"><h2>${escapeHtml(title)}</h2>${parts.join("\n")}</section>`;
 }
 
 export function folded(summary: string, parts: readonly string[]): string {
   return `<details><summary>${escapeHtml(summary)}</summary>${parts.join("\n")}</details>`;
 }
 
-/** Drawn twice, since a chart scaled down to a phone would have unreadable text. */
+/** Drawn at three widths, since a chart that is scaled down has unreadable text. The style shows the widest that fits. */
 export function figure(chart: Chart): string {
-  return `<div class="wide">${chart(860)}</div><div class="narrow">${chart(360)}</div>`;
+  return Object.entries(CHART_WIDTHS)
+    .map(([name, width]) => `<div class="${name}">${chart(width)}</div>`)
+    .join("");
 }
 
 function tableRow([name, ...values]: Cells): string {
@@ -79,7 +81,7 @@ function tableBody({ title, rows }: RowGroup): string {
 export function numberTable(headings: Cells, groups: readonly RowGroup[]): string {
   const top = headings.map((text) => `<th scope="col">${escapeHtml(text)}</th>`).join("");
   const bodies = groups.map(tableBody).join("\n");
-  return `<table class="numbers"><thead><tr>${top}</tr></thead>${bodies}</table>`;
+  return `<table class="numbers" style="--figures: ${headings.length - 1}"><thead><tr>${top}</tr></thead>${bodies}</table>`;
 }
 
 /** Each row is a name and a result in words. On a phone the result goes under the name. */

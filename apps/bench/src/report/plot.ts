@@ -1,8 +1,4 @@
 import * as Plot from "@observablehq/plot";
-import { parseHTML } from "linkedom";
-
-/** Draws itself at a width, as SVG or as a figure with a legend. */
-export type Chart = (width: number) => string;
 
 /** Okabe and Ito's palette, which colour-blind readers can tell apart. */
 export const PALETTE = ["#0072b2", "#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#777777"];
@@ -31,21 +27,17 @@ export function withFewTicks(axis: Plot.ScaleOptions): Plot.ScaleOptions {
   return { ...axis, ticks: ticks.filter((_, i) => i % step === 0) };
 }
 
-export function chart(options: Plot.PlotOptions): Chart {
-  return (width) => {
-    const { document } = parseHTML("<!doctype html><html><body></body></html>");
-    const style = { fontSize: "12px", background: "white", color: "#222" };
-    return Plot.plot({
-      document,
-      width,
-      height: 340,
-      marginLeft: 56,
-      marginTop: 28,
-      marginBottom: 40,
-      style,
-      ...options,
-    }).outerHTML;
-  };
+/** Keeps a label readable where it crosses a line. */
+export const HALO = { fill: "currentColor", stroke: "white", strokeWidth: 4 };
+
+/** Room for the longest of these labels, in the widest of the usual fonts. */
+export function marginFor(labels: readonly string[]): number {
+  return 12 + Math.ceil(6.8 * Math.max(...labels.map((label) => label.length)));
+}
+
+export function draw(options: Plot.PlotOptions): Element {
+  const style = { fontSize: "12px", background: "white", color: "#222" };
+  return Plot.plot({ height: 340, marginLeft: 56, marginTop: 28, marginBottom: 40, style, ...options });
 }
 
 export function series(data: Plot.Data, x: string, y: string, colour: string): Plot.Markish[] {

@@ -1,0 +1,54 @@
+import {
+  type Estimate,
+  estimateBitmap,
+  estimateBloom,
+  estimateCuckoo,
+  estimateRibbon,
+  estimateSet,
+  estimateSketch,
+} from "../sizing/estimates";
+import type { Size } from "../sizing/size";
+import { formatCount } from "../units";
+
+/** One structure, as the calculator lists it. */
+export interface Offer extends Estimate {
+  name: string;
+  purpose: string;
+  /** The line that makes it. */
+  code: string;
+}
+
+const literal = (count: number): string => formatCount(count).replaceAll(",", "_");
+
+export function offersFor(size: Size): Offer[] {
+  const { items, errorRate } = size;
+  const options = `{ capacity: ${literal(items)}, errorRate: ${errorRate} }`;
+  return [
+    { name: "HyperLogLog", purpose: "only counts", code: "new HyperLogLog()", ...estimateSketch(size) },
+    {
+      name: "Bloom filter",
+      purpose: "tells what it has seen",
+      code: `new BloomFilter(${options})`,
+      ...estimateBloom(size),
+    },
+    {
+      name: "Cuckoo filter",
+      purpose: "can also delete",
+      code: `new CuckooFilter(${options})`,
+      ...estimateCuckoo(size),
+    },
+    {
+      name: "Ribbon filter",
+      purpose: "for a set that never changes",
+      code: `RibbonFilter.from(items, { errorRate: ${errorRate} })`,
+      ...estimateRibbon(size),
+    },
+    {
+      name: "Bitmap",
+      purpose: "exact, for integer ids from 0 up",
+      code: `new Uint8Array(${literal(Math.ceil(items / 8))})`,
+      ...estimateBitmap(size),
+    },
+    { name: "Set", purpose: "exact", code: "new Set()", ...estimateSet(size) },
+  ];
+}
