@@ -32,7 +32,7 @@ export function calculatorParts({ items, errorRate, keyLength }: Size): string[]
     '<div class="fields">',
     field("items", "Number of items", formatCount(items)),
     field("errorRate", "Error rate", formatPlannedRate(errorRate)),
-    field("keyLength", "Key length, in characters", formatCount(keyLength)),
+    field("keyLength", "Key length in bytes", formatCount(keyLength)),
     "</div>",
     '<div id="answers" hidden>',
     '<ul id="estimates" class="estimates"></ul>',
