@@ -44,7 +44,7 @@ function element(tag: string, ...children: (Node | string)[]): HTMLElement {
 
 function offerItem({ name, purpose, code, memoryBytes, note = "" }: Offer): HTMLElement {
   const title = element("span", element("b", name), " ", element("small", purpose));
-  if (memoryBytes === undefined) return element("li", title, element("strong", "none"), element("p", note));
+  if (memoryBytes === undefined) return element("li", title, element("strong", "cannot"), element("p", note));
   return element("li", title, element("strong", formatMemory(memoryBytes)), element("code", code));
 }
 

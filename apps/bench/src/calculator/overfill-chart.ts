@@ -1,6 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import { errorRateAt } from "@pds/bloom";
-import { draw, HALO, logAxis, PALETTE, short } from "../report/plot";
+import { draw, HALO, logAxis, marginFor, PALETTE, short } from "../report/plot";
 import type { Size } from "../sizing/size";
 import { formatPercent } from "../units";
 
@@ -11,11 +11,16 @@ const LOADS = Array.from({ length: 61 }, (_, step) => 1 + step / 20);
 export function overfillChart({ items, errorRate }: Size, width: number): Element {
   const pointAt = (load: number) => ({ load, rate: errorRateAt({ capacity: items, errorRate }, load * items) });
   const marked = MARKED_LOADS.map(pointAt);
+  const rates = logAxis(
+    "False positives",
+    marked.map(({ rate }) => rate),
+    formatPercent,
+  );
   const place = { x: "load", y: "rate" };
   return draw({
     width,
     height: 280,
-    marginLeft: 64,
+    marginLeft: 16 + marginFor((rates.ticks as number[]).map(formatPercent)),
     marginRight: 28,
     marginBottom: 52,
     ariaLabel: "The error rate as the filter overfills",
@@ -28,14 +33,7 @@ export function overfillChart({ items, errorRate }: Size, width: number): Elemen
       insetLeft: 30,
       grid: true,
     },
-    y: {
-      ...logAxis(
-        "False positives",
-        marked.map(({ rate }) => rate),
-        formatPercent,
-      ),
-      insetTop: 16,
-    },
+    y: { ...rates, insetTop: 16 },
     marks: [
       Plot.line(LOADS.map(pointAt), { ...place, stroke: PALETTE[0], strokeWidth: 2 }),
       Plot.dot(marked, { ...place, fill: PALETTE[0], r: 4 }),

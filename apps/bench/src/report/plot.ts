@@ -20,10 +20,10 @@ export function logAxis(
   return { type: "log", label, domain: [ticks[0], ticks.at(-1)], ticks, tickFormat, grid: true, clamp: true };
 }
 
-/** Leaves at most four ticks on a log axis, which is what fits beside a column of names on a phone. */
+/** Leaves at most three ticks on a log axis, which is what fits beside a column of names on a phone. */
 export function withFewTicks(axis: Plot.ScaleOptions): Plot.ScaleOptions {
   const ticks = axis.ticks as number[];
-  const step = Math.ceil(ticks.length / 4);
+  const step = Math.ceil(ticks.length / 3);
   return { ...axis, ticks: ticks.filter((_, i) => i % step === 0) };
 }
 
