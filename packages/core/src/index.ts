@@ -38,7 +38,7 @@ export { findImpossibleRank, MAX_REDIS_RANK, REDIS_PRECISION, REDIS_REGISTERS, r
 export { entriesOf, entryOf, indexOfEntry, type RegisterEntry, rankOfEntry } from "./register-entry";
 export { carryingHasher, hasherOfRegisters } from "./register-hasher";
 export { fromBase64, toBase64 } from "./saved/base64";
-export { looksLike, type Payload, readEnvelope, seal, unseal } from "./saved/envelope";
+export { looksLike, type Payload, readEnvelope, reseal, seal, unseal } from "./saved/envelope";
 export { type FieldReader, float64, uint64, varint } from "./saved/fields";
 export { sum } from "./sum";
 export { Turns } from "./turns";

@@ -2,10 +2,18 @@ import { type FieldReader, type Payload, varint } from "@pds/core";
 import { MAX_BYTES } from "./plan";
 import { bytesOf, MAX_HASHES, MAX_SLICE, MULTIPLIER, type Shape, segmentBytesOf } from "./probes";
 
-function countBits(word: number): number {
+export function countBits(word: number): number {
   const pairs = word - ((word >>> 1) & 0x55555555);
   const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
   return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}
+
+export function decodeShape(reader: FieldReader): Shape {
+  const shape = { hashes: reader.byte(), slice: reader.varint(), segments: reader.varint() };
+  const { hashes, slice, segments } = shape;
+  reader.expect(hashes >= 1 && hashes <= MAX_HASHES && slice >= 2 && slice <= MAX_SLICE, "shape");
+  reader.expect(segments >= 1 && (segments === 1 || slice % 32 === 0) && bytesOf(shape) <= MAX_BYTES, "shape");
+  return shape;
 }
 
 /**
@@ -87,12 +95,9 @@ export class Layer implements Shape {
   }
 
   static decode(reader: FieldReader): Layer {
-    const shape = { hashes: reader.byte(), slice: reader.varint(), segments: reader.varint() };
-    const { hashes, slice, segments } = shape;
-    reader.expect(hashes >= 1 && hashes <= MAX_HASHES && slice >= 2 && slice <= MAX_SLICE, "shape");
-    reader.expect(segments >= 1 && (segments === 1 || slice % 32 === 0) && bytesOf(shape) <= MAX_BYTES, "shape");
+    const shape = decodeShape(reader);
     const source = reader.bytes(bytesOf(shape));
-    const spareBits = 8 * segmentBytesOf(shape) - hashes * slice;
+    const spareBits = 8 * segmentBytesOf(shape) - shape.hashes * shape.slice;
     reader.expect(source[source.length - 1] >> (8 - spareBits) === 0, "padding");
     const layer = new Layer(shape);
     layer.bytes.set(source);

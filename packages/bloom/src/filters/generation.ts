@@ -15,8 +15,11 @@ export interface Settings {
 }
 
 /** A generation keeps the settings it began with, so that stored histories outlive a change of them. */
-export interface Generation extends Settings {
+export interface Span extends Settings {
   readonly start: number;
+}
+
+export interface Generation extends Span {
   readonly chain: Chain;
 }
 
@@ -40,8 +43,21 @@ export function rateOfOne({ window, errorRate }: Settings): number {
 }
 
 /** When it is dropped. */
-export function endOf({ start, window }: Generation): number {
+export function endOf({ start, window }: Span): number {
   return start + LIFETIME * window;
+}
+
+/**
+ * The one that takes items now, among generations in order of start. After the clock steps back, that may start a little
+ * later. One far ahead came from a wrong clock and would keep items too long, so it is used only to bound the list.
+ */
+export function openAmong<T extends Span>(list: readonly T[], settings: Settings, now: number): T | undefined {
+  const quarter = settings.window / 4;
+  for (const generation of list) {
+    if (now >= generation.start + quarter || !sameSettings(generation, settings)) continue;
+    return generation.start - quarter < now || list.length >= 2 * ALIVE ? generation : undefined;
+  }
+  return undefined;
 }
 
 export function encodeSettings({ window, errorRate }: Settings): Payload {
@@ -62,10 +78,15 @@ export function encodeGeneration(generation: Generation, usual: Settings): Paylo
   return [header, ...(hasOwnSettings ? encodeSettings(generation) : []), ...chain.encode()];
 }
 
-export function decodeGeneration(reader: FieldReader, usual: Settings): Generation {
+export function decodeSpan(reader: FieldReader, usual: Settings): Span {
   const header = reader.varint();
   const size = Math.floor(header / 4);
   const start = header % 4 >= 2 ? -size : size;
   const { window, errorRate } = header % 2 === 1 ? decodeSettings(reader) : usual;
-  return { window, errorRate, start, chain: Chain.decode(reader, rateOfOne({ window, errorRate })) };
+  return { window, errorRate, start };
+}
+
+export function decodeGeneration(reader: FieldReader, usual: Settings): Generation {
+  const span = decodeSpan(reader, usual);
+  return { ...span, chain: Chain.decode(reader, rateOfOne(span)) };
 }

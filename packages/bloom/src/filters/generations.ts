@@ -8,9 +8,9 @@ import {
   encodeSettings,
   endOf,
   type Generation,
+  openAmong,
   rateOfOne,
   type Settings,
-  sameSettings,
 } from "./generation";
 
 const SMALLEST_LAYER = 6;
@@ -58,7 +58,7 @@ export class Generations {
 
   /** The generation that takes items now, begun if need be. */
   takingAt(now: number): Generation {
-    return this.openAt(now) ?? this.begin(now, this.lastCount(now), now);
+    return openAmong(this.list, this.settings, now) ?? this.begin(now, this.lastCount(now), now);
   }
 
   /** `expected` is the number of items that it is likely to get. */
@@ -90,19 +90,6 @@ export class Generations {
     const list: Generation[] = [];
     for (let left = reader.varint(); left > 0; left--) list.push(decodeGeneration(reader, settings));
     return new Generations(settings, list);
-  }
-
-  /**
-   * After the clock steps back, the open generation may be one that starts a little later.
-   * One far ahead came from a wrong clock and would keep items too long, so it is used only to bound the list.
-   */
-  private openAt(now: number): Generation | undefined {
-    const quarter = this.settings.window / 4;
-    for (const generation of this.list) {
-      if (now >= generation.start + quarter || !sameSettings(generation, this.settings)) continue;
-      return generation.start - quarter < now || this.list.length >= 2 * ALIVE ? generation : undefined;
-    }
-    return undefined;
   }
 
   private lastCount(now: number): number {

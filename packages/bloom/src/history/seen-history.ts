@@ -20,6 +20,7 @@ import { decodeHistory, encodeHistory } from "./codec";
 import { type Hash, hashFrom } from "./hash";
 import { History } from "./history";
 import { HistoryStore } from "./history-store";
+import { StoredHistory } from "./stored-history";
 import { type User, userText } from "./user";
 
 /** Options for a `SeenHistory`. */
@@ -102,8 +103,8 @@ export class SeenHistory {
   async unseen<T>(user: User, candidates: Iterable<T>, options: ClaimOptions<T> = {}): Promise<T[]> {
     const owner = this.ownerOf(user);
     const offered = this.offer(candidates, options);
-    const history = this.open(owner, await this.read(owner));
-    return offered.pick((item) => !history.has(item)).map(({ candidate }) => candidate);
+    const history = this.view(owner, await this.read(owner), this.now());
+    return offered.pick((item) => !history?.has(item)).map(({ candidate }) => candidate);
   }
 
   /** `unseen`, and `record` of the result, as one atomic step: racing requests never get the same candidate. */
@@ -113,9 +114,9 @@ export class SeenHistory {
     let claimed: Hashed<T>[] = [];
     await this.write(
       owner,
-      this.change(owner, (history) => {
-        claimed = offered.pick((item) => !history.has(item));
-        return history.record(claimed);
+      this.recording(owner, (history) => {
+        claimed = offered.pick((item) => !history?.has(item));
+        return claimed;
       }),
     );
     return claimed.map(({ candidate }) => candidate);
@@ -139,10 +140,11 @@ export class SeenHistory {
     const { id, at } = options;
     const time = at === undefined ? undefined : checkSightingTime(at, this.settings.window, this.now());
     const hashed = new Candidates(this.hasher, items, id).pick();
-    await this.write(
-      owner,
-      this.change(owner, (history) => history.record(hashed, time)),
-    );
+    const change =
+      time === undefined
+        ? this.recording(owner, () => hashed)
+        : this.editing(owner, (history) => history.record(hashed, time));
+    await this.write(owner, change);
   }
 
   /** Lets the items be shown to this user again, until they are recorded again. */
@@ -212,9 +214,9 @@ export class SeenHistory {
   private claimOf(user: User, item: Hash): Claim {
     let isClaimed = false;
     const owner = this.ownerOf(user);
-    const change = this.change(owner, (history) => {
-      isClaimed = !history.has(item) && history.record([item]);
-      return isClaimed;
+    const change = this.recording(owner, (history) => {
+      isClaimed = !history?.has(item);
+      return isClaimed ? [item] : [];
     });
     return { user: owner.text, change, isClaimed: () => isClaimed };
   }
@@ -223,21 +225,45 @@ export class SeenHistory {
     return this.store.readInTurn(text, key);
   }
 
-  private open({ key, salt }: Owner, stored: Uint8Array | undefined): History {
+  private open({ key, salt }: Owner, stored: Uint8Array | undefined, now = this.now()): History {
     const contents = stored
       ? decodeStored(key, () => decodeHistory(stored, this.hasher, salt))
       : { own: [], merged: [] };
-    return new History(contents, this.settings, salt, this.now());
+    return new History(contents, this.settings, salt, now);
   }
 
-  /** `edit` says whether there is anything to write. It may run again, and its last run is the one that is kept. */
-  private change(owner: Owner, edit: (history: History) => boolean, leastTtl = 0): Change {
+  private view({ key, salt }: Owner, stored: Uint8Array | undefined, now: number): StoredHistory | undefined {
+    return stored && decodeStored(key, () => new StoredHistory(stored, this.hasher, salt, now));
+  }
+
+  /** `apply` may run again, and its last run is the one that is kept. */
+  private change({ key }: Owner, apply: Change["apply"], leastTtl = 0): Change {
     const ttl = Math.ceil(Math.max(LIFETIME * this.settings.window, leastTtl));
+    return { key, apply, ttl: ttl === Infinity ? undefined : ttl };
+  }
+
+  /** Records the distinct items that `choose` gives, as seen now. */
+  private recording(owner: Owner, choose: (history: StoredHistory | undefined) => readonly Hash[]): Change {
+    return this.change(owner, (stored) => {
+      const now = this.now();
+      const view = this.view(owner, stored, now);
+      const items = choose(view);
+      if (items.length === 0) return undefined;
+      const changed = view?.withRecorded(items, this.settings);
+      if (changed) return changed;
+      const history = this.open(owner, stored, now);
+      history.record(items);
+      return encodeHistory(history, this.hasher);
+    });
+  }
+
+  /** `edit` says whether there is anything to write. */
+  private editing(owner: Owner, edit: (history: History) => boolean, leastTtl?: number): Change {
     const apply = (stored: Uint8Array | undefined): Uint8Array | undefined => {
       const history = this.open(owner, stored);
       return edit(history) ? encodeHistory(history, this.hasher) : undefined;
     };
-    return { key: owner.key, apply, ttl: ttl === Infinity ? undefined : ttl };
+    return this.change(owner, apply, leastTtl);
   }
 
   /** A change that writes nothing if `edit` leaves the history as it was. */
@@ -247,7 +273,7 @@ export class SeenHistory {
       edit(history);
       return !equalBytes(before, encodeHistory(history, this.hasher));
     };
-    return this.change(owner, isAltered, leastTtl);
+    return this.editing(owner, isAltered, leastTtl);
   }
 
   private write({ text }: Owner, change: Change): Promise<void> {

@@ -47,6 +47,12 @@ export function seal(kind: Kind, hasher: HashIdentity | undefined, payload: Payl
     bytes.set(part, end);
     end += part.length;
   }
+  return reseal(bytes);
+}
+
+/** Makes the checksum of a whole envelope right, after its payload has been changed in place. */
+export function reseal(bytes: Bytes): Bytes {
+  const end = bytes.length - CHECKSUM_SIZE;
   const checksum = crc32(bytes, end);
   for (let i = 0; i < CHECKSUM_SIZE; i++) bytes[end + i] = checksum >>> (8 * i);
   return bytes;

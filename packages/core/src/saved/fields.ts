@@ -31,7 +31,8 @@ export function uint64(value: bigint): Uint8Array {
 export class FieldReader {
   private readonly source: Uint8Array;
   private readonly end: number;
-  private offset: number;
+  /** Of the next field, in the whole source. */
+  offset: number;
 
   constructor(source: Uint8Array, offset: number, end: number) {
     this.source = source;
