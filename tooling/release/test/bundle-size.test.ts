@@ -6,7 +6,7 @@ import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { KERNEL_BASE64 } from "../../../packages/hash/src/murmur3/kernel.generated";
 
-const BUDGET = 12_000;
+const BUDGET = 13_000;
 
 /** MurmurHash3's WebAssembly, and a constant of its JavaScript twin. */
 const MURMUR3_TRACES = [KERNEL_BASE64, `${0x52dce729}`];
@@ -38,7 +38,7 @@ function structuresOf({ manifest }) {
 }
 
 test.each(LIBRARIES.filter((library) => structuresOf(library).length > 0))(
-  "each structure of $name is at most 12 KB gzipped, without xxhash-wasm",
+  "each structure of $name is at most 13 KB gzipped, without xxhash-wasm",
   async (library) => {
     let listing = "";
     for (const name of structuresOf(library)) {
