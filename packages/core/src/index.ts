@@ -43,5 +43,5 @@ export { type FieldReader, float64, uint64, varint } from "./saved/fields";
 export { sum } from "./sum";
 export { Turns } from "./turns";
 export { fromUtf8, toUtf8 } from "./utf8";
-export { LONGEST_TIMER, pause, within } from "./waiting";
+export { afterInput, LONGEST_TIMER, pause, within } from "./waiting";
 export { instantiate } from "./web-assembly";

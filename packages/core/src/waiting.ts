@@ -5,6 +5,12 @@ export const LONGEST_TIMER = 0x7fffffff;
 
 /** Taken when the module loads, so that a test which fakes its timers afterwards does not stop our work. */
 const startTimer = globalThis.setTimeout;
+const startImmediate = (globalThis as { setImmediate?: (work: () => void) => unknown }).setImmediate ?? startTimer;
+
+/** Resolves once the input that is ready has been handled, without a timer's millisecond. */
+export function afterInput(): Promise<void> {
+  return new Promise((resolve) => startImmediate(resolve));
+}
 
 export function pause(milliseconds: number): Promise<void> {
   return new Promise((resolve) => startTimer(resolve, milliseconds));

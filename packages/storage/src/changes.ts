@@ -61,17 +61,23 @@ export class Draft {
   readonly written = new Map<string, Row>();
   private readonly read: ReadonlyMap<string, Row>;
   private readonly time: number;
+  private readonly largestValue: number;
 
-  constructor(read: ReadonlyMap<string, Row>, time: number) {
+  constructor(read: ReadonlyMap<string, Row>, time: number, largestValue = Infinity) {
     this.read = read;
     this.time = time;
+    this.largestValue = largestValue;
   }
 
   apply(change: Change): Outcome {
     return settle(() => {
       const key = normalizeKey(change.key);
       const row = changedRow(change, this.written.get(key) ?? this.read.get(key), this.time);
-      if (row) this.written.set(key, row);
+      if (!row) return;
+      if (row.value.length > this.largestValue) {
+        throw new RangeError(`This store takes values of up to ${this.largestValue} bytes, got ${row.value.length}.`);
+      }
+      this.written.set(key, row);
     });
   }
 }

@@ -64,23 +64,124 @@ describePostgres("postgresStore", (server) => {
     });
   });
 
-  test("a thousand changes take a few statements", async () => {
+  function recorded(options) {
     const statements = [];
     const pool = intercepted(poolFor(server.address), (text, send) => statements.push(text) && send());
-    const { store } = open({}, pool);
+    return { ...open(options, pool), statements };
+  }
+
+  /** The rows and index entries that the work's statements read from the store's table. */
+  async function rowsReadBy(table, now, work) {
+    const soFar = `SELECT sum(pg_stat_get_xact_tuples_returned(oid))::int AS n FROM pg_class WHERE relname ~ '^${table}($|_)'`;
+    let total = 0;
+    const pool = intercepted(poolFor(server.address), async (text, send, client) => {
+      if (text === "COMMIT") total += (await client.query(soFar)).rows[0].n;
+      const result = await send();
+      if (text.startsWith("BEGIN")) total -= (await client.query(soFar)).rows[0].n;
+      return result;
+    });
+    const { store } = open({ table, now }, pool);
+    await makeTable(store);
+    total = 0;
+    await work(store);
+    return total;
+  }
+
+  test("keeps the contract whatever the pool makes of bytes and numbers", async () => {
+    const types = { getTypeParser: (oid) => (oid === 25 ? String : () => ({ parsed: oid })) };
+    for (const options of [{ binary: true }, { types }]) {
+      const pool = poolFor(server.address, options);
+      await checkStoreContract(({ now }) => open({ now }, pool).store);
+    }
+  });
+
+  test("a thousand changes take a few statements", async () => {
+    const { store, statements } = recorded({ now: () => 0 });
     await makeTable(store);
     statements.length = 0;
     await store.update(numbered("k", 1000).map(increment));
     await store.read(numbered("k", 1000));
-    expect(statements).toHaveLength(5 + 3);
+    expect(statements).toHaveLength(4 + 3);
+  });
+
+  test("calls that arrive together share a transaction, in which each fails alone", async () => {
+    const { store, statements, table } = recorded();
+    await makeTable(store);
+    statements.length = 0;
+    const keys = numbered("k", 64);
+    const broken = { key: "broken", apply: () => "text" };
+    const together = async (changes) =>
+      (await Promise.all(changes.map((change) => store.update([change])))).flat().map(({ reason }) => reason?.name);
+    expect(await together([broken, ...keys.map(increment)])).toEqual(["TypeError", ...keys.map(() => undefined)]);
+    expect((await Promise.all(keys.map((key) => store.read([key])))).map(String)).toEqual(keys.map(() => "1"));
+    expect(statements.filter((text) => text === "COMMIT").length).toBeLessThan(10);
+
+    await poolFor(server.address).query(`ALTER TABLE ${table} ADD CHECK (value <> '!')`);
+    expect(await together([increment("new"), put("k1", "!"), increment("k2")])).toEqual([
+      undefined,
+      "error",
+      undefined,
+    ]);
+    expect(`${await store.read(["new", "k1", "k2"])}`).toBe("1,1,2");
+  });
+
+  test.each([
+    ["locked", "SELECT * FROM TABLE WHERE key = 'held' FOR UPDATE", "held"],
+    ["being changed", "UPDATE TABLE SET value = '1' WHERE key = 'held'", "held"],
+    ["being added", "INSERT INTO TABLE VALUES ('new', 'new', '1')", "new"],
+  ])("a key that is %s elsewhere does not hold up its group", async (_, statement, key) => {
+    const { store, table } = open();
+    await store.update([put("held", 1), put("a", 1)]);
+    const holder = await poolFor(server.address).connect();
+    await holder.query(`BEGIN; ${statement.replace("TABLE", table)}`);
+    const [held, ...others] = [key, "a", "b"].map((key) => store.update([increment(key)]));
+    expect(await Promise.all(others)).toEqual([[WRITTEN], [WRITTEN]]);
+    await holder.query("COMMIT");
+    holder.release();
+    expect([await held, `${await store.read([key, "a", "b"])}`]).toEqual([[WRITTEN], "2,2,1"]);
+  });
+
+  test("under an old snapshot, a write reads nothing of the keys made or reclaimed since", async () => {
+    const { now, advance } = manualClock();
+    const { store, pool, table } = open({ now });
+    await makeTable(store);
+    const dump = await pool.connect();
+    await dump.query(`BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT * FROM ${table}`);
+    await store.update(numbered("brief", 500).map((key) => put(key, "x", 1)));
+    await store.update(numbered("k", 3000).map((key) => put(key, "x", 1e9)));
+    advance(1);
+    const read = await rowsReadBy(table, now, async (store) => {
+      advance(5000);
+      await store.update([put("k7", "y", 1e9)]);
+    });
+    await dump.query("COMMIT");
+    dump.release();
+    expect([read > 0, read < 10, await countRows(pool, table)]).toEqual([true, true, 3000]);
+  });
+
+  test("without statistics, listing reads each row once", async () => {
+    const { store, pool, table } = open();
+    await makeTable(store);
+    await pool.query(`ALTER TABLE ${table} SET (autovacuum_enabled = off)`);
+    await store.update(numbered("k", 10_000).map((key) => put(key, "x")));
+    const read = await rowsReadBy(table, Date.now, async (store) =>
+      expect(await keysOf(store, "k")).toHaveLength(10_000),
+    );
+    expect(Math.round(read / 1000)).toBe(10);
+  });
+
+  test("an update makes one version of its row", async () => {
+    const { store, pool, table } = open();
+    for (let i = 0; i < 5; i++) await store.update([increment("n")]);
+    expect((await pool.query(`SELECT ctid::text FROM ${table}`)).rows).toEqual([{ ctid: "(0,5)" }]);
   });
 
   test("expired rows are reclaimed, and a change that writes nothing leaves no row", async () => {
     const { now, advance } = manualClock();
     const { store, pool, table } = open({ now });
-    await store.update(numbered("old", 1000).map((key) => put(key, "x", 1000)));
-    advance(1000);
-    await store.update([put("new", "x"), { key: "none", apply: () => undefined }]);
+    await store.update(numbered("old", 2500).map((key) => put(key, "x", 10)));
+    advance(10);
+    for (let i = 0; i < 3; i++) await store.update([put("new", "x"), { key: "none", apply: () => undefined }]);
     expect(await countRows(pool, table)).toBe(1);
   });
 
@@ -99,11 +200,13 @@ describePostgres("postgresStore", (server) => {
     const pool = intercepted(poolFor(server.address), (_, send) =>
       send().catch((error) => errors.push(error.code) && Promise.reject(error)),
     );
-    const { store } = open({}, pool);
+    const { store, table } = open({}, pool);
     await makeTable(store);
     errors.length = 0;
     const keys = numbered("k", 300);
     const work = async (order, ttl) => {
+      // Within one store they would take turns.
+      const { store } = open({ table }, pool);
       for (let round = 0; round < 10; round++) {
         await store.update(order.map((key) => put(key, "x", ttl)));
         await store.delete(order.slice(100));
@@ -157,7 +260,7 @@ describePostgres("postgresStore", (server) => {
     });
     const { store } = open({}, pool);
     await makeTable(store);
-    for (cutAfter of [/^BEGIN/, /RETURNING/, /excluded/, /SKIP LOCKED/]) {
+    for (cutAfter of [/DO NOTHING/, /^BEGIN/, /FOR UPDATE$/, /excluded/]) {
       expect([await store.update([increment("n")]), cutAfter]).toEqual([[WRITTEN], undefined]);
     }
     cutAfter = /^COMMIT/;

@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import { setTimeout } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import { sqliteStore } from "@pds/storage";
 import { checkStoreContract } from "@pds/storage/testing";
 import { manualClock } from "@pds/testing/clock";
@@ -72,19 +72,47 @@ describe.each(drivers.filter(([, Driver]) => Driver))("sqliteStore on %s", (_, D
     }
   });
 
-  test("of many writes that wait for a reader, only one keeps trying", async () => {
+  test("of many writes that wait for a reader, only one group keeps trying", async () => {
     const { store, path } = open();
     await store.update([put("n", 0)]);
     const other = new Driver(path);
     other.exec("BEGIN");
     other.prepare("SELECT * FROM pds").all();
-    const applies = Array.from({ length: 100 }, () => vi.fn(increment("n").apply));
+    const applies = Array.from({ length: 1000 }, () => vi.fn(increment("n").apply));
     const waiting = Promise.all(applies.map((apply) => store.update([{ key: "n", apply }])));
     await expect.poll(() => applies[0].mock.calls.length, { timeout: 60_000 }).toBeGreaterThan(3);
-    expect(applies.filter((apply) => apply.mock.calls.length > 0)).toHaveLength(1);
+    expect(applies.filter((apply) => apply.mock.calls.length > 0).length).toBeLessThanOrEqual(200);
     other.exec("COMMIT");
-    expect((await waiting).flat()).toEqual(Array(100).fill(WRITTEN));
-    expect(`${await store.read(["n"])}`).toBe("100");
+    expect((await waiting).flat()).toEqual(Array(1000).fill(WRITTEN));
+    expect(`${await store.read(["n"])}`).toBe("1000");
+  });
+
+  test("calls that arrive together share a transaction, also from separate callbacks, and a lone one runs at once", async () => {
+    const { store, database } = open();
+    await store.update([put("k", "v")]);
+    await setTimeout(1);
+    const exec = vi.spyOn(database, "exec");
+    const count = (statement) => exec.mock.calls.filter(([sql]) => sql === statement).length;
+    const lone = store.update([put("lone", "v")]);
+    expect(count("COMMIT")).toBe(1);
+    await lone;
+    const keys = numbered("k", 64);
+    const inCallbacks = (work) => Promise.all(keys.map((key) => setImmediate(key).then(work)));
+    await inCallbacks((key) => store.update([put(key, key)]));
+    expect((await inCallbacks((key) => store.read([key]))).map(String)).toEqual(keys);
+    // A stall of the machine may cut a group short.
+    expect(Math.max(count("COMMIT"), count("RELEASE pds_read"))).toBeLessThan(10);
+  });
+
+  test("calls keep their order, also in a group that takes several transactions", async () => {
+    const { store } = open();
+    await store.update([put("k", "")]);
+    const append = (text) => ({ key: "k", apply: (old) => Buffer.from(`${old ?? ""}${text},`) });
+    const slow = { key: "slow", apply: () => void Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20) };
+    const texts = numbered("", 450);
+    const calls = [store.update([append("gone")]), store.delete(["k"]), store.update([slow])];
+    await Promise.all([...calls, ...texts.map((text) => store.update([append(text)]))]);
+    expect(`${await store.read(["k"])}`).toBe(`${texts},`);
   });
 
   test("a lock that outlasts the timeout is PDS_UNAVAILABLE, once for all that is waiting", async () => {
@@ -154,7 +182,9 @@ describe.each(drivers.filter(([, Driver]) => Driver))("sqliteStore on %s", (_, D
     database.exec("PRAGMA max_page_count = 20");
     const results = await store.update([put("a", 1), put("big", "x".repeat(1e6)), put("b", 2)]);
     expect(results.map(({ status }) => status)).toEqual(["fulfilled", "rejected", "fulfilled"]);
-    expect(await keysOf(store)).toEqual(["a", "b"]);
+    const calls = [put("c", 1), put("big", "x".repeat(1e6)), put("d", 2)].map((change) => store.update([change]));
+    expect((await Promise.all(calls)).flat().map(({ status }) => status)).toEqual(results.map(({ status }) => status));
+    expect(await keysOf(store)).toEqual(["a", "b", "c", "d"]);
   });
 
   test("among hundreds, only the rows that a trigger refuses fail", async () => {

@@ -23,10 +23,13 @@ export async function work(openStore, { job, target, first, steps, worker, users
   const visitors = new UniqueCounter({ store });
 
   for (let step = first; step < first + steps; step++) {
-    const done = { step, user: `user${step % users}` };
+    const done = { step };
     if (job !== "flush") {
       const candidates = Array.from({ length: 40 }, (_, i) => `article${10 * step + i}`);
-      done.claimed = await run(() => history.claim(done.user, candidates, { limit: 8 }));
+      // Calls that arrive together share a transaction, and each worker asks in another order.
+      const readers = [0, 1, 2].map((i) => `user${step % users}:${(worker + i) % 4}`);
+      const claim = async (user) => [user, await run(() => history.claim(user, candidates, { limit: 8 }))];
+      done.claims = await Promise.all(readers.map(claim));
     }
     if (job !== "claim") {
       // Page 0 gets enough visitors in each flush to be written whole.

@@ -49,8 +49,9 @@ export async function workersOpening(opener) {
 export async function expectClaimsKept(store, steps) {
   const history = new SeenHistory({ store, window: "30d", errorRate: 1e-9 });
   expect(steps.length).toBeGreaterThan(0);
-  for (const user of new Set(steps.map((step) => step.user))) {
-    const claimed = steps.filter((step) => step.user === user).flatMap(({ claimed }) => claimed);
+  const claims = steps.flatMap((step) => step.claims);
+  for (const user of new Set(claims.map(([user]) => user))) {
+    const claimed = claims.flatMap(([owner, articles]) => (owner === user ? articles : []));
     expect(claimed.length).toBeGreaterThan(0);
     expect(new Set(claimed).size).toBe(claimed.length);
     expect(await history.unseen(user, claimed)).toEqual([]);

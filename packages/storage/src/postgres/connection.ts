@@ -16,6 +16,9 @@ interface Client {
 /** Sends one statement, and gives its rows. */
 export type Query = <Row>(text: string, values?: unknown[]) => Promise<Row[]>;
 
+/** What work gives to have its transaction rolled back, and to be run in a new one. */
+export const START_AGAIN = Symbol("start again");
+
 /** A pool may hand out a connection or two that died while idle. */
 const ATTEMPTS = 4;
 
@@ -24,7 +27,7 @@ const LONGEST_SILENCE = 60_000;
 
 const DEADLOCK = "40P01";
 const STATEMENT_CANCELLED = "57014";
-const LOCK_TIMEOUT = "55P03";
+export const LOCK_TIMEOUT = "55P03";
 const DRIVER_TIMEOUT = /^(Query read timeout|timeout exceeded when trying to connect)/;
 
 /** The server's five-character code for an error. A socket's error has a code of another form. */
@@ -84,21 +87,25 @@ export class PostgresConnection {
       SET LOCAL idle_in_transaction_session_timeout = ${limit && Math.max(limit, LONGEST_SILENCE)}`;
   }
 
-  /** One statement that changes nothing. It has a transaction for the sake of the server's own timeout. */
-  read<Row>(text: string, values: unknown[]): Promise<Row[]> {
+  /** Runs `work` that changes nothing. It has a transaction for the sake of the server's own timeout. */
+  read<T>(work: (query: Query) => Promise<T>): Promise<T> {
     return this.withRetries(async (query) => {
       await query(this.begin);
-      const rows = await query<Row>(text, values);
+      const result = await work(query);
       await query("COMMIT");
-      return rows;
+      return result;
     });
   }
 
   /** Runs `work` in a transaction, and again in another if the first certainly came to nothing. */
-  write<T>(work: (query: Query) => Promise<T>): Promise<T> {
+  write<T>(work: (query: Query) => Promise<T | typeof START_AGAIN>): Promise<T> {
     return this.withRetries(async (query) => {
       await query(this.begin);
-      const result = await work(query);
+      let result = await work(query);
+      while (result === START_AGAIN) {
+        await query(`ROLLBACK; ${this.begin}`);
+        result = await work(query);
+      }
       // The server may have committed before its answer was lost, and a change must not apply twice.
       await query("COMMIT").catch((error) => {
         throw explain(error, " The write may have been stored.");

@@ -4,10 +4,22 @@
  * Keys are UTF-8 in a bytea, because text cannot hold a NUL. A B-tree refuses entries of over about 2,700 bytes, so the id
  * of a key of over 512 bytes is its first 512 and its SHA-256. Other keys are their own ids, so one index also finds prefixes.
  */
-import { copyBytes, describe, fromUtf8, toUtf8 } from "@pds/core";
+import { copyBytes, describe, toUtf8 } from "@pds/core";
 import type { Row } from "../changes";
 import { quoteName } from "../table-name";
 import { type PostgresConnection, type Query, sqlStateOf } from "./connection";
+import {
+  decodeKey,
+  decodeRows,
+  encodeKey,
+  fromHex,
+  inStatements,
+  type KeyedRow,
+  parametersOf,
+  ROW_AS_TEXT,
+  SENT_ROWS,
+  type TextRow,
+} from "./wire";
 
 const HEAD_BYTES = 512;
 const ID = `CASE WHEN length(key) <= ${HEAD_BYTES} THEN key ELSE substring(key FOR ${HEAD_BYTES}) || sha256(key) END`;
@@ -16,56 +28,23 @@ const ID = `CASE WHEN length(key) <= ${HEAD_BYTES} THEN key ELSE substring(key F
 const IS_WANTED = `id = ANY (ARRAY(SELECT ${ID} FROM unnest($1::bytea[]) AS wanted (key)))`;
 const IS_LIVE = "(expires IS NULL OR expires > $2)";
 
-/** The expiry of a row that is only there to be locked. It is before any time, so such rows are reclaimed first. */
-const PLACEHOLDER = Number.MIN_SAFE_INTEGER;
+/** Without statistics the planner takes a range to be small, and would read and sort all of it for each page. */
+const IN_INDEX_ORDER = "SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off";
 
 /** PostgreSQL cuts a longer name short without an error, so two tables' names could become one. */
 const LONGEST_NAME = 63;
 
-/** The driver writes a statement's values as one hexadecimal string, without giving the event loop a turn. */
-const BYTES_PER_STATEMENT = 2 ** 21;
+/** Free space lets a row's next version stay on its page, and a value of up to half a page is not moved out of it. */
+const STORAGE = "fillfactor = 70, toast_tuple_target = 4080";
 
 const UNDEFINED_TABLE = "42P01";
 /** How CREATE TABLE fails when another process has just made it: a duplicate table, type or catalogue row. */
 const MADE_BY_ANOTHER = ["42P07", "42710", "23505"];
 
-interface StoredRow {
-  key: Uint8Array;
-  value: Uint8Array;
-  /** A bigint column comes as text unless the caller has told the driver otherwise. */
-  expires: string | number | bigint | null;
-}
-
-/** As a Buffer, which every version of the driver takes for bytes. */
-function encodeKey(key: string): Uint8Array {
-  return copyBytes(toUtf8(key));
-}
-
-function liveRows(stored: readonly StoredRow[], time: number): Map<string, Row> {
-  const rows = new Map<string, Row>();
-  for (const row of stored) {
-    const expires = Number(row.expires ?? Infinity);
-    if (expires > time) rows.set(fromUtf8(row.key), { value: row.value, expires });
-  }
-  return rows;
-}
-
-function* inStatements(rows: ReadonlyMap<string, Row>): Iterable<[string, Row][]> {
-  let batch: [string, Row][] = [];
-  let bytes = 0;
-  for (const [key, row] of rows) {
-    if (batch.length > 0 && bytes + row.value.length > BYTES_PER_STATEMENT) {
-      yield batch;
-      batch = [];
-      bytes = 0;
-    }
-    batch.push([key, row]);
-    bytes += row.value.length;
-  }
-  if (batch.length > 0) yield batch;
-}
-
-/** The store's statements. Those that take locks take them in order of id, so no two transactions wait for each other. */
+/**
+ * The store's statements. No two transactions wait for each other: each locks the rows that exist, in order of id, then
+ * adds rows, in order of key, and only then changes any. Adding a row waits for a change of it, but not for a lock.
+ */
 export class PostgresTable {
   private readonly connection: PostgresConnection;
   private readonly quoted: string;
@@ -98,45 +77,54 @@ export class PostgresTable {
     return work.catch((error) => (sqlStateOf(error) === UNDEFINED_TABLE ? undefined : Promise.reject(error)));
   }
 
-  async select(keys: readonly string[], time: number): Promise<Map<string, Row>> {
-    const sql = `SELECT key, value, expires FROM ${this.quoted} WHERE ${IS_WANTED} AND ${IS_LIVE}`;
-    return liveRows(await this.connection.read<StoredRow>(sql, [keys.map(encodeKey), time]), time);
+  /** The live rows of these keys. */
+  async select(query: Query, keys: readonly string[], time: number): Promise<Map<string, Row>> {
+    const sql = `SELECT ${ROW_AS_TEXT} FROM ${this.quoted} WHERE ${IS_WANTED} AND ${IS_LIVE}`;
+    return decodeRows(await query<TextRow>(sql, [keys.map(encodeKey), time]));
+  }
+
+  /** Locks and gives the rows that these keys have, live or not. Without `mayWait`, it leaves out those that are locked. */
+  async lock(query: Query, keys: readonly string[], mayWait: boolean): Promise<Map<string, Row>> {
+    const order = mayWait ? "ORDER BY id FOR UPDATE" : "FOR UPDATE SKIP LOCKED";
+    const sql = `SELECT ${ROW_AS_TEXT} FROM ${this.quoted} WHERE ${IS_WANTED} ${order}`;
+    return decodeRows(await query<TextRow>(sql, [keys.map(encodeKey)]));
+  }
+
+  /** Those of the keys that have a row, live or not. */
+  async existing(query: Query, keys: readonly string[]): Promise<Set<string>> {
+    const sql = `SELECT encode(key, 'hex') AS key FROM ${this.quoted} WHERE ${IS_WANTED}`;
+    return new Set((await query<{ key: string }>(sql, [keys.map(encodeKey)])).map(({ key }) => decodeKey(key)));
+  }
+
+  /** Adds rows for keys that had none. False if another writer has added one of them since. */
+  async insert(query: Query, rows: readonly KeyedRow[]): Promise<boolean> {
+    for (const batch of inStatements(rows.toSorted(([a], [b]) => (a < b ? -1 : 1)))) {
+      const added = await query(`${this.insertion} ON CONFLICT (id) DO NOTHING RETURNING ''`, parametersOf(batch));
+      if (added.length < batch.length) return false;
+    }
+    return true;
+  }
+
+  /** Writes rows that are locked already. Unlike an UPDATE, this finds them by the index whatever the statistics say. */
+  async replace(query: Query, rows: readonly KeyedRow[]): Promise<void> {
+    const sql = `${this.insertion} ON CONFLICT (id) DO UPDATE SET value = excluded.value, expires = excluded.expires`;
+    for (const batch of inStatements(rows)) await query(sql, parametersOf(batch));
   }
 
   /**
-   * Locks the keys' rows, and gives those that are live. SELECT FOR UPDATE would not do: it locks nothing for a key that
-   * has no row yet.
+   * Deletes the first `most` rows that expire from `from` to `to`, and gives the last one's expiry if there were that many.
+   * It waits for no lock, so it cannot close a cycle of waits.
    */
-  async lock(query: Query, keys: readonly string[], time: number): Promise<Map<string, Row>> {
-    const stored = await query<StoredRow>(
-      `INSERT INTO ${this.quoted} AS stored (id, key, value, expires)
-       SELECT ${ID}, key, '', ${PLACEHOLDER} FROM unnest($1::bytea[]) AS wanted (key) ORDER BY 1
-       ON CONFLICT (id) DO UPDATE SET expires = stored.expires RETURNING key, value, expires`,
-      [keys.map(encodeKey)],
+  async reclaim(query: Query, from: number, to: number, most: number): Promise<number | undefined> {
+    const expired = `SELECT id FROM ${this.quoted} WHERE expires BETWEEN $1 AND $2
+      ORDER BY expires LIMIT $3 FOR UPDATE SKIP LOCKED`;
+    await query(IN_INDEX_ORDER);
+    const [last] = await query<{ expires: string }>(
+      `WITH gone AS (DELETE FROM ${this.quoted} WHERE id = ANY (ARRAY(${expired})) RETURNING expires)
+       SELECT max(expires)::text AS expires FROM gone HAVING count(*) = $3`,
+      [from, to, most],
     );
-    return liveRows(stored, time);
-  }
-
-  /** Writes rows that are locked already. */
-  async upsert(query: Query, rows: ReadonlyMap<string, Row>): Promise<void> {
-    for (const batch of inStatements(rows)) {
-      await query(
-        `INSERT INTO ${this.quoted} (id, key, value, expires)
-         SELECT ${ID}, key, value, expires FROM unnest($1::bytea[], $2::bytea[], $3::bigint[]) AS written (key, value, expires)
-         ON CONFLICT (id) DO UPDATE SET value = excluded.value, expires = excluded.expires`,
-        [
-          batch.map(([key]) => encodeKey(key)),
-          batch.map(([, { value }]) => value),
-          batch.map(([, { expires }]) => (expires === Infinity ? null : expires)),
-        ],
-      );
-    }
-  }
-
-  /** Deletes up to `most` expired rows, placeholders first. It waits for no lock, so it cannot close a cycle of waits. */
-  async reclaim(query: Query, time: number, most: number): Promise<void> {
-    const expired = `SELECT id FROM ${this.quoted} WHERE expires <= $1 ORDER BY expires LIMIT $2 FOR UPDATE SKIP LOCKED`;
-    await query(`DELETE FROM ${this.quoted} WHERE id = ANY (ARRAY(${expired}))`, [time, most]);
+    return last && Number(last.expires);
   }
 
   async remove(query: Query, keys: readonly string[]): Promise<void> {
@@ -154,11 +142,20 @@ export class PostgresTable {
     const head = encodeKey(prefix).subarray(0, HEAD_BYTES);
     // This is past every id that starts with the head: UTF-8 has no byte 255, and a digest has only 32 bytes.
     const end = copyBytes(Uint8Array.from([...head, ...new Array<number>(33).fill(255)]));
-    const rows = await this.connection.read<{ id: Uint8Array; key: Uint8Array }>(
-      `SELECT id, key FROM ${this.quoted} WHERE id >= $1 AND ${IS_LIVE} AND id < $3 ORDER BY id LIMIT $4`,
-      [from ?? head, time, end, most + 1],
-    );
-    return { keys: rows.slice(0, most).map(({ key }) => fromUtf8(key)), next: rows[most]?.id };
+    const rows = await this.connection.read(async (query) => {
+      await query(IN_INDEX_ORDER);
+      return query<{ place: string; key: string }>(
+        `SELECT encode(id, 'hex') AS place, encode(key, 'hex') AS key FROM ${this.quoted}
+         WHERE id >= $1 AND ${IS_LIVE} AND id < $3 ORDER BY id LIMIT $4`,
+        [from ?? head, time, end, most + 1],
+      );
+    });
+    const keys = rows.slice(0, most).map(({ key }) => decodeKey(key));
+    return { keys, next: rows[most] && fromHex(rows[most].place) };
+  }
+
+  private get insertion(): string {
+    return `INSERT INTO ${this.quoted} (id, key, value, expires) SELECT ${ID}, key, value, expires FROM ${SENT_ROWS}`;
   }
 
   /** The table and its index come in one transaction, so of processes that start together one makes both. */
@@ -166,7 +163,8 @@ export class PostgresTable {
     try {
       await this.connection.write(async (query) => {
         await query(
-          `CREATE TABLE ${this.quoted} (id bytea PRIMARY KEY, key bytea NOT NULL, value bytea NOT NULL, expires bigint)`,
+          `CREATE TABLE ${this.quoted} (id bytea PRIMARY KEY, key bytea NOT NULL, value bytea NOT NULL, expires bigint)
+           WITH (${STORAGE})`,
         );
         await query(`CREATE INDEX ON ${this.quoted} (expires) WHERE expires IS NOT NULL`);
       });

@@ -46,6 +46,9 @@ function reading<T>(database: SqliteDatabase, work: () => T): T {
   }
 }
 
+/** Runs `work` in a write transaction. */
+export type Transact = <T>(work: () => T) => Promise<T>;
+
 /** Writes wait their turn, so that however many there are only one is trying for the lock. */
 class WriteQueue {
   readonly pacer = new Pacer();
@@ -89,10 +92,15 @@ export class SqliteConnection {
   }
 
   write<T>(work: () => T): Promise<T> {
+    return this.inTurn((transact) => transact(work));
+  }
+
+  /** Runs `job` after the writes that were asked for before it. No later write comes between its transactions. */
+  inTurn<T>(job: (transact: Transact) => Promise<T>): Promise<T> {
     const askedAt = performance.now();
     this.queue ??= new WriteQueue();
     const { queue } = this;
-    const takeTurn = (): Promise<T> => queue.pacer.run(() => this.writeInTurn(askedAt, work));
+    const takeTurn = (): Promise<T> => job((work) => queue.pacer.run(() => this.writeInTurn(askedAt, work)));
     const turn = queue.last ? queue.last.then(takeTurn, takeTurn) : takeTurn();
     queue.last = turn;
     return turn.finally(() => {

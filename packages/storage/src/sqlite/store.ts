@@ -17,14 +17,17 @@ import {
   keysOf,
   type Outcome,
   type RowField,
+  type Transactions,
   timeLeft,
   timeoutOf,
   writeInTransactions,
 } from "../changes";
+import { byCall, Gatherer } from "../gatherer";
 import type { Change, Store } from "../store";
 import { checkTableName } from "../table-name";
-import { SqliteConnection } from "./connection";
+import { SqliteConnection, type Transact } from "./connection";
 import { checkDatabase, type SqliteDatabase } from "./driver";
+import { OnceATurn } from "./once-a-turn";
 import { ROWS_PER_STATEMENT, SqliteTable } from "./table";
 
 /** Options for `sqliteStore`. */
@@ -40,8 +43,16 @@ export interface SqliteStoreOptions {
 /** Keys in one transaction or page: enough to share a commit's cost, few enough that others soon get the lock. */
 const BATCH = 1000;
 
+/** Keys in a group of calls, none of which is answered before all are. */
+const GROUP = 200;
+
 /** Errors of the connection or the file, which no smaller transaction would escape. */
 const NOT_A_ROWS_FAULT = /within a transaction|readonly|not open|closed|not a database|unable to open/i;
+
+function inTransactions(changes: readonly Change[], write: Transactions["write"]): Promise<Outcome[]> {
+  const mayBlameRow = (error: unknown): boolean => !NOT_A_ROWS_FAULT.test(messageOf(error));
+  return writeInTransactions(changes, { size: BATCH, write, mayBlameRow });
+}
 
 /** A store in a table of your SQLite database, safe across processes. Expired rows are deleted as others are written. */
 export function sqliteStore(database: SqliteDatabase, options: SqliteStoreOptions = {}): Store {
@@ -50,7 +61,22 @@ export function sqliteStore(database: SqliteDatabase, options: SqliteStoreOption
   const { table: name = "pds" } = options;
   const table = new SqliteTable(database, checkTableName(name));
   const now = checkClock(options.now);
-  const connection = new SqliteConnection(database, table, timeoutOf(options.timeout));
+  const timeout = timeoutOf(options.timeout);
+  const connection = new SqliteConnection(database, table, timeout);
+  const [writing, reading] = [new OnceATurn(), new OnceATurn()];
+  const writes = new Gatherer<Change, Outcome[]>(GROUP, timeout, (take) =>
+    connection.inTurn((transact) => writing.run(() => writeGroup(take(), transact))),
+  );
+  const reads = new Gatherer<string, (Uint8Array | undefined)[]>(GROUP, timeout, (take) =>
+    reading.run(async () => byCall(take(), await readEach(take().flat(), copyOfValue))),
+  );
+
+  async function writeGroup(calls: readonly (readonly Change[])[], transact: Transact): Promise<Outcome[][]> {
+    const write = (batch: readonly Change[]): Promise<Outcome[]> => transact(() => writeSome(batch));
+    // A lone call may be a long one, so it queues again after each transaction.
+    if (calls.length === 1) return [await write(calls[0])];
+    return byCall(calls, await inTransactions(calls.flat(), write));
+  }
 
   /** Ends early when its slice of time does, since a transaction cannot give the event loop a turn. */
   function writeSome(changes: readonly Change[]): Outcome[] {
@@ -87,8 +113,7 @@ export function sqliteStore(database: SqliteDatabase, options: SqliteStoreOption
     return found;
   }
 
-  async function readEach<T>(keys: readonly string[], field: RowField<T>): Promise<(T | undefined)[]> {
-    const wanted = normalizeKeys(keys);
+  async function readEach<T>(wanted: readonly string[], field: RowField<T>): Promise<(T | undefined)[]> {
     const pacer = new Pacer();
     const found: (T | undefined)[] = [];
     while (found.length < wanted.length) {
@@ -100,15 +125,11 @@ export function sqliteStore(database: SqliteDatabase, options: SqliteStoreOption
   }
 
   return {
-    read: (keys) => readEach(keys, copyOfValue),
-    expiries: (keys) => readEach(keys, timeLeft),
+    read: async (keys) => reads.join(normalizeKeys(keys)),
+    expiries: async (keys) => readEach(normalizeKeys(keys), timeLeft),
     async update(changes) {
       const pacer = new Pacer();
-      return writeInTransactions(checkArray("changes", changes), {
-        size: BATCH,
-        write: (batch) => pacer.run(() => connection.write(() => writeSome(batch))),
-        mayBlameRow: (error) => !NOT_A_ROWS_FAULT.test(messageOf(error)),
-      });
+      return inTransactions(checkArray("changes", changes), (batch) => pacer.run(() => writes.join(batch)));
     },
     async delete(keys) {
       const pacer = new Pacer();
@@ -116,7 +137,10 @@ export function sqliteStore(database: SqliteDatabase, options: SqliteStoreOption
         const removeAll = (): void => {
           for (const some of batchesOf(batch, ROWS_PER_STATEMENT)) table.remove(some);
         };
-        await pacer.run(() => connection.write(removeAll));
+        await pacer.run(() => {
+          writes.close();
+          return connection.write(removeAll);
+        });
       }
     },
     async *keys(prefix) {
