@@ -15,6 +15,7 @@ export async function settleInBatches<T>(
   items: readonly T[],
   work: (item: T) => Promise<void>,
 ): Promise<PromiseSettledResult<void>[]> {
+  if (items.length <= IN_FLIGHT) return Promise.allSettled(items.map(work));
   const results: PromiseSettledResult<void>[] = [];
   for (const batch of batchesOf(items, IN_FLIGHT)) {
     const settled = await Promise.allSettled(batch.map(work));

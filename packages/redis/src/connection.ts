@@ -85,7 +85,7 @@ function explain(error: unknown, { isCluster }: Driver): unknown {
 /** The few operations that everything here is built from. Keys and data only ever travel as arguments. */
 export class Connection {
   readonly driver: Driver;
-  private readonly timeout: number;
+  readonly timeout: number;
   private mayUseDigests = true;
 
   /** `otherOptions` names those that the caller takes besides `timeout`. */
@@ -105,10 +105,14 @@ export class Connection {
     return ((await this.run(GET_FROM_PRIMARY, key)) as Uint8Array | null) ?? undefined;
   }
 
-  async run(script: string, key: string, args: Argument[] = []): Promise<unknown> {
+  run(script: string, key: string, args: Argument[] = []): Promise<unknown> {
+    return this.runOnKeys(script, [key], args);
+  }
+
+  async runOnKeys(script: string, keys: string[], args: Argument[]): Promise<unknown> {
     const call = { isOver: false };
     try {
-      return await this.waitFor(resending(key, () => this.evaluate(script, [key], args, call)));
+      return await this.waitFor(resending(keys[0], () => this.evaluate(script, keys, args, call)));
     } finally {
       call.isOver = true;
     }

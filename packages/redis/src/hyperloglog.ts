@@ -20,7 +20,7 @@ import { Connection, type RedisClient, type RedisOptions } from "./connection";
 import { APPLY_EXPIRY, type Expiry, expiryArgument, readLife } from "./expiry";
 import { itemsRaising } from "./preimage";
 import { headerSize, nativeRegisters, toValue } from "./stored-forms";
-import { compareAndSet, updateValue } from "./values";
+import { Values } from "./values";
 
 /** Up to this many registers, PFADD costs less than reading and rewriting the value. */
 const FEW_REGISTERS = 256;
@@ -54,7 +54,7 @@ function planMerge(
 
 /**
  * Merges registers into a key beside any other writers. False, changing nothing, if the key holds anything but Redis's
- * own HyperLogLog: that is left to `updateValue`, which converts a sketch in our form and explains the rest.
+ * own HyperLogLog: that is left to `Values.update`, which converts a sketch in our form and explains the rest.
  */
 export async function mergeNatively(
   connection: Connection,
@@ -68,7 +68,8 @@ export async function mergeNatively(
     if (entries.length > FEW_REGISTERS) {
       const stored = await connection.getFromPrimary(key);
       const { higher, merged } = await pacer.run(() => planMerge(key, stored, entries));
-      if (merged && (await compareAndSet(connection, key, stored, merged, expiry)).isSet) return true;
+      if (merged && (await new Values(connection).compareAndSet({ key, expected: stored, next: merged, expiry })).isSet)
+        return true;
       // A busy key could defeat compare-and-set for ever. PFADD cannot lose a race.
       missing = higher;
     }
@@ -122,5 +123,5 @@ export async function mergeHyperLogLog(
     const merged = HyperLogLog.fromRegisters(registers);
     return (current ? merged.merge(openValue(name, current)) : merged).toBytes();
   }
-  await updateValue(connection, name, apply, "keep", pacer);
+  await new Values(connection).update(name, (stored) => apply(stored && toValue(name, stored)), "keep", pacer);
 }

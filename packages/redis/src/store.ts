@@ -1,14 +1,14 @@
 import { checkArray, checkBoolean, normalizeKey, normalizeKeys, Pacer, Turns } from "@pds/core";
 import type { Change, Store } from "@pds/storage";
-import { applyChange, mergedBy, offerRegisters, offerRepeatingKeys, ttlOf } from "@pds/storage/internal";
+import { applyChange, borrows, mergedBy, offerRegisters, offerRepeatingKeys, ttlOf } from "@pds/storage/internal";
 import { inBatches, settleInBatches } from "./batches";
 import { Connection, type RedisClient, type RedisOptions } from "./connection";
 import { timeLeft } from "./expiry";
+import { GroupedValues } from "./grouped-values";
 import { mergeNatively } from "./hyperloglog";
 import { scan } from "./scan";
 import { checkKeepsKeys, checkReachesAllKeys } from "./server";
 import { isNative, nativeRegisters, toValue } from "./stored-forms";
-import { updateValue } from "./values";
 
 /** Options for `redisStore`. */
 export interface RedisStoreOptions extends RedisOptions {
@@ -31,6 +31,7 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
   checkBoolean("allowEviction", allowEviction);
   // Changes to one key wait their turn here: racing them on the server would take a retry for each pair.
   const turns = new Turns();
+  const values = new GroupedValues(connection);
   let isServerFit = false;
   let checking: Promise<void> | undefined;
 
@@ -54,7 +55,12 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
       const entries = await pacer.run(() => [...registers.entries()]);
       if (await mergeNatively(connection, key, entries, ttl, pacer)) return;
     }
-    await updateValue(connection, key, (current) => applyChange(change, current), ttl, pacer);
+    await values.update(
+      key,
+      (stored) => applyChange(change, stored && toValue(key, stored, borrows(change))),
+      ttl,
+      pacer,
+    );
   }
 
   async function writeInTurn(change: Change, pacer: Pacer): Promise<void> {

@@ -26,25 +26,38 @@ export function headerSize(stored: Uint8Array): number {
   return MARK.every((byte, i) => stored[i] === byte) && size > TOKENS_AT && size <= stored.length ? size : 0;
 }
 
+let randomBytes: Uint8Array = new Uint8Array(0);
+let usedBytes = 0;
+
+/** They are drawn a thousand at a time: one draw costs a tenth of a claim. */
 export function newToken(): Uint8Array {
-  return crypto.getRandomValues(new Uint8Array(TOKEN_SIZE));
+  if (usedBytes === randomBytes.length) {
+    randomBytes = crypto.getRandomValues(new Uint8Array(1000 * TOKEN_SIZE));
+    usedBytes = 0;
+  }
+  usedBytes += TOKEN_SIZE;
+  return randomBytes.subarray(usedBytes - TOKEN_SIZE, usedBytes);
 }
 
-export function tokensOf(stored: Uint8Array | undefined): Uint8Array[] {
-  if (!stored) return [];
-  const tokens: Uint8Array[] = [];
-  for (let at = TOKENS_AT; at < headerSize(stored); at += TOKEN_SIZE) tokens.push(stored.subarray(at, at + TOKEN_SIZE));
-  return tokens;
+export function hasToken(stored: Uint8Array, token: Uint8Array): boolean {
+  for (let at = TOKENS_AT; at < headerSize(stored); at += TOKEN_SIZE) {
+    if (equalBytes(stored.subarray(at, at + TOKEN_SIZE), token)) return true;
+  }
+  return false;
 }
 
 export function nativeRegisters(key: string, stored: Uint8Array): Uint8Array {
   return decodeStored(key, () => decodeHyperLogLog(stored));
 }
 
-/** The value that a string stands for. One that is neither native nor wrapped is a value as it stands. */
-export function toValue(key: string, stored: Uint8Array): Uint8Array {
+/**
+ * The value that a string stands for. One that is neither native nor wrapped is a value as it stands.
+ * One that is only borrowed may be a view of `stored`.
+ */
+export function toValue(key: string, stored: Uint8Array, isBorrowed = false): Uint8Array {
   if (isNative(stored)) return HyperLogLog.fromRegisters(nativeRegisters(key, stored)).toBytes();
-  return copyBytes(stored.subarray(headerSize(stored)));
+  const value = stored.subarray(headerSize(stored));
+  return isBorrowed ? value : copyBytes(value);
 }
 
 /** The sketch in a value, if Redis could have built it and `toValue` would give these very bytes back. */
@@ -56,15 +69,20 @@ function nativeSketchIn(value: Uint8Array): HyperLogLog | undefined {
 }
 
 /** Keeps 4 tokens for the smallest values and up to 32 for larger ones, so that they stay a small part of it. */
-function wrap(value: Uint8Array, tokens: readonly Uint8Array[]): Uint8Array {
-  const kept = tokens.slice(0, Math.min(32, 4 + Math.floor(value.length / 160)));
-  const stored = allocateBytes(TOKENS_AT + TOKEN_SIZE * kept.length + value.length);
-  stored.set([...MARK, kept.length, ...kept.flatMap((token) => [...token])]);
-  stored.set(value, stored.length - value.length);
+function wrap(value: Uint8Array, token: Uint8Array, replaced: Uint8Array | undefined): Uint8Array {
+  const earlier = replaced ? Math.max(0, headerSize(replaced) - TOKENS_AT) / TOKEN_SIZE : 0;
+  const count = Math.min(1 + earlier, 32, 4 + Math.floor(value.length / 160));
+  const valueAt = TOKENS_AT + TOKEN_SIZE * count;
+  const stored = allocateBytes(valueAt + value.length);
+  stored.set([...MARK, count]);
+  stored.set(token, TOKENS_AT);
+  if (replaced) stored.set(replaced.subarray(TOKENS_AT, valueAt - TOKEN_SIZE), TOKENS_AT + TOKEN_SIZE);
+  stored.set(value, valueAt);
   return stored;
 }
 
-export function toStored(value: Uint8Array, tokens: readonly Uint8Array[]): Uint8Array {
+/** The string for a value that a write with this token puts in place of `replaced`. */
+export function toStored(value: Uint8Array, token: Uint8Array, replaced: Uint8Array | undefined): Uint8Array {
   const sketch = nativeSketchIn(value);
-  return sketch ? encodeHyperLogLog(sketch) : wrap(value, tokens);
+  return sketch ? encodeHyperLogLog(sketch) : wrap(value, token, replaced);
 }

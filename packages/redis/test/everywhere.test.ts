@@ -83,7 +83,7 @@ describeEverywhere("everywhere", ({ open, flush, target, topology, isInSample, i
         });
         let moves = 0;
         for (; isCluster && isRunning; await setTimeout(20)) {
-          const key = ["seen:user0", "uv:/page0:1970-01-01", "uv:/page1:1970-01-01"][moves % 3];
+          const key = ["seen:user0:2", "uv:/page0:1970-01-01", "uv:/page1:1970-01-01"][moves % 3];
           if (await migrateSlotOf(target.nodes, key)) moves++;
         }
         expect(moves > 0).toBe(isCluster);

@@ -117,6 +117,61 @@ describeLive("faults", () => {
       expect([theirs, proxy.commands.filter((name) => name === "EVALSHA").length]).toEqual([["a2", "a3", "a4"], 3]);
     });
 
+    const USERS = numbered("user", 20);
+    const claimTogether = (history, articles, users = USERS) =>
+      Promise.all(users.map((user) => history.claim(user, articles).catch(({ code, message }) => code ?? message)));
+
+    test("claims that arrive together share two commands, and a lost reply loses none of them", async () => {
+      const { proxy, history, beforeScript, cutNextScript } = await setUp();
+      for (const article of ["new", "loads the scripts"]) await claimTogether(history, [article]);
+      await pause(1);
+      proxy.commands.length = 0;
+      expect(await claimTogether(history, ["new", "a"])).toEqual(USERS.map(() => ["a"]));
+      // A stall of the machine may cut a group short.
+      expect(proxy.commands.length).toBeLessThan(10);
+      beforeScript(() => undefined);
+      cutNextScript();
+      expect(await claimTogether(history, ["a", "b"])).toEqual(USERS.map(() => ["b"]));
+    });
+
+    test("in a group, a key of the wrong type or a full server fails each claim as it would alone", async () => {
+      const { server, history, beforeScript } = await setUp();
+      for (const article of ["new", "loads the scripts"]) await claimTogether(history, [article]);
+      const makeList = (key) => [redisCli(server, "DEL", key), redisCli(server, "RPUSH", key, "kept")];
+      beforeScript(() => makeList("seen:user0"));
+      beforeScript(() => makeList("seen:user1"));
+      expect(await claimTogether(history, ["a"])).toEqual(USERS.map((_, i) => (i < 2 ? "PDS_CORRUPT" : ["a"])));
+      redisCli(server, "CONFIG", "SET", "maxmemory", 1);
+      const others = USERS.slice(2);
+      expect(await claimTogether(history, ["b"], others)).toEqual(others.map(() => expect.stringMatching(/OOM/)));
+    });
+
+    test.each([
+      [
+        "sends a script to the server of its first key",
+        (digest, keys, rest) => [
+          "EVALSHA",
+          digest,
+          `${keys.length}`,
+          ...keys.map((key, i) => (i ? `elsewhere:${key}` : key)),
+          ...rest,
+        ],
+      ],
+      ["refuses keys of several slots", () => ["EVAL", "return {err = 'CROSSSLOT Keys do not hash to one slot'}", "0"]],
+    ])("claims are right behind a proxy that %s", async (_, misroute) => {
+      const { server, history: direct } = await setUp();
+      for (const article of ["new", "loads the scripts"]) await claimTogether(direct, [article]);
+      const proxy = await startProxy(server, (name, [digest, count, ...rest]) =>
+        name === "EVALSHA" && count > 1 ? misroute(digest, rest.splice(0, Number(count)), rest) : undefined,
+      );
+      const { history } = jobsOn(await clientFor({ library, nodes: [proxy] }));
+      expect(await claimTogether(history, ["new", "a"])).toEqual(USERS.map(() => ["a"]));
+      expect([await claimTogether(direct, ["a"]), redisCli(server, "KEYS", "else*")]).toEqual([
+        USERS.map(() => []),
+        "",
+      ]);
+    });
+
     test("a flush survives a cut connection", async () => {
       const { server, visitors, cutNextScript } = await setUp();
       visit(visitors);

@@ -10,6 +10,7 @@ import {
   parseDuration,
   settle,
 } from "@pds/core";
+import { borrows } from "./shortcuts";
 import type { Change } from "./store";
 
 /** A key's value, and when it expires in epoch milliseconds or Infinity. */
@@ -43,12 +44,17 @@ export function applyChange(change: Change, current: Uint8Array | undefined): Ui
   throw new TypeError(`apply must return a Uint8Array or undefined, got ${describe(value)}.`);
 }
 
-/** The row that a change leaves, or undefined if it writes nothing. `apply` shares no memory with either row. */
+/** The row that a change leaves, or undefined if it writes nothing. `apply` cannot harm either row. */
 export function changedRow(change: Change, current: Row | undefined, time: number): Row | undefined {
   const expires = Math.max(time + ttlOf(change), current?.expires ?? -Infinity);
-  const value = applyChange(change, current && copyBytes(current.value));
+  const isBorrowed = borrows(change);
+  const value = applyChange(change, current && (isBorrowed ? current.value : copyBytes(current.value)));
+  if (!value) return undefined;
   // No clock gets past exact integers, and a database would refuse such a time.
-  return value && { value: copyBytes(value), expires: expires > Number.MAX_SAFE_INTEGER ? Infinity : expires };
+  return {
+    value: isBorrowed ? value : copyBytes(value),
+    expires: expires > Number.MAX_SAFE_INTEGER ? Infinity : expires,
+  };
 }
 
 /** The distinct keys of some changes. A bad key is left out, and fails when its change is applied. */

@@ -2,8 +2,12 @@
 export { entriesIfAllowed } from "./catalog/catalog";
 export { Listing, type Recorded } from "./catalog/listing";
 export { applyChange, timeoutOf, ttlOf } from "./changes";
+export { Gatherer } from "./gatherer";
+export { OnceATurn } from "./once-a-turn";
 export {
+  borrows,
   keysWithRepeats,
+  markAsBorrowing,
   markAsMerge,
   mergedBy,
   offerRegisters,

@@ -1,5 +1,5 @@
 /*
- * Faster ways for a visitor counter and Redis to reach the result that the four methods would give.
+ * Faster ways for our own counters, histories and stores to reach the result that the four methods would give.
  *
  * Each is a mark on the very function that it stands in for. A wrapper that replaces the function, to rename keys or to
  * encrypt values, drops the mark with it, so no wrapper is ever gone round. The symbols are registered because each
@@ -8,6 +8,7 @@
 import type { RegisterEntry } from "@pds/core";
 import type { Change, Store } from "./store";
 
+const BORROWS = Symbol.for("@pds/storage borrows");
 const MERGED_ENTRIES = Symbol.for("@pds/storage merged entries");
 const READ_REGISTERS = Symbol.for("@pds/storage read registers");
 const REPEATING_KEYS = Symbol.for("@pds/storage repeating keys");
@@ -15,9 +16,18 @@ const REPEATING_KEYS = Symbol.for("@pds/storage repeating keys");
 /** As `read`, but a HyperLogLog of Redis's hasher and precision may come as a way to get its registers, one a byte. */
 export type ReadRegisters = (keys: readonly string[]) => Promise<(Uint8Array | (() => Uint8Array) | undefined)[]>;
 
-type MarkedApply = Change["apply"] & { [MERGED_ENTRIES]?: { entries(): readonly RegisterEntry[] } };
+type MarkedApply = Change["apply"] & { [BORROWS]?: true; [MERGED_ENTRIES]?: { entries(): readonly RegisterEntry[] } };
 type MarkedRead = Store["read"] & { [READ_REGISTERS]?: ReadRegisters };
 type MarkedKeys = Store["keys"] & { [REPEATING_KEYS]?: Store["keys"] };
+
+/** Says that `apply` changes nothing of its argument, and keeps neither that nor its result, so neither needs copying. */
+export function markAsBorrowing(apply: MarkedApply): void {
+  apply[BORROWS] = true;
+}
+
+export function borrows({ apply }: Change): boolean {
+  return (apply as MarkedApply | undefined)?.[BORROWS] === true;
+}
 
 /** Says that `apply` does nothing but merge `registers` into a sketch of Redis's hasher and precision. */
 export function markAsMerge(apply: MarkedApply, registers: { entries(): readonly RegisterEntry[] }): void {

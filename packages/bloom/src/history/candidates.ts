@@ -9,13 +9,21 @@ export interface Hashed<T> extends Hash {
 
 type Identify<T> = ((candidate: T) => Item) | undefined;
 
+/** Below this, searching the candidates costs less than keeping a Set of them. */
+const FEW = 64;
+
+/** 53 bits of the hash tell apart the candidates of one call. */
+function fingerprintOf({ low, high }: Hash): number {
+  return high * 2 ** 21 + (low >>> 11);
+}
+
 /** A call's distinct candidates, in order. With a limit, each is hashed only when it may be needed, and then once. */
 export class Candidates<T> {
   private readonly hasher: Hasher;
   private readonly id: Identify<T>;
   private readonly limit: number;
   private readonly hashed: Hashed<T>[] = [];
-  private readonly fingerprints = new Set<number>();
+  private fingerprints: Set<number> | undefined = undefined;
   /** A copy, since the caller may change theirs while the store is being read. Empty if all were hashed at once. */
   private readonly given: readonly T[] = [];
   private position = 0;
@@ -59,9 +67,15 @@ export class Candidates<T> {
     }
     const halves = this.hasher.hashOne(normalizeItem(id ? id(candidate) : candidate, position));
     this.position++;
-    // 53 bits of the hash tell apart the candidates of one call.
-    const fingerprint = halves[1] * 2 ** 21 + (halves[0] >>> 11);
-    if (!this.fingerprints.has(fingerprint)) this.hashed.push({ candidate, low: halves[0], high: halves[1] });
-    this.fingerprints.add(fingerprint);
+    const item = { candidate, low: halves[0], high: halves[1] };
+    if (!this.isRepeat(item)) this.hashed.push(item);
+  }
+
+  private isRepeat(item: Hash): boolean {
+    const { hashed } = this;
+    if (hashed.length < FEW) return hashed.some(({ low, high }) => low === item.low && high === item.high);
+    this.fingerprints ??= new Set(hashed.map(fingerprintOf));
+    const known = this.fingerprints.size;
+    return this.fingerprints.add(fingerprintOf(item)).size === known;
   }
 }

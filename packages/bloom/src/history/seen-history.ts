@@ -10,7 +10,7 @@ import {
 import type { Hasher, Item } from "@pds/hash";
 import { resolveHasher } from "@pds/hash/internal";
 import { type Change, type Clock, memoryStore, type Store } from "@pds/storage";
-import { checkStore } from "@pds/storage/internal";
+import { checkStore, markAsBorrowing } from "@pds/storage/internal";
 import { checkSettings, LIFETIME, type Settings } from "../filters/generation";
 import type { WindowedBloomFilterOptions } from "../filters/windowed-bloom-filter";
 import { checkSightingTime } from "./backfill";
@@ -239,6 +239,7 @@ export class SeenHistory {
   /** `apply` may run again, and its last run is the one that is kept. */
   private change({ key }: Owner, apply: Change["apply"], leastTtl = 0): Change {
     const ttl = Math.ceil(Math.max(LIFETIME * this.settings.window, leastTtl));
+    markAsBorrowing(apply);
     return { key, apply, ttl: ttl === Infinity ? undefined : ttl };
   }
 

@@ -23,11 +23,11 @@ import {
   writeInTransactions,
 } from "../changes";
 import { byCall, Gatherer } from "../gatherer";
+import { OnceATurn } from "../once-a-turn";
 import type { Change, Store } from "../store";
 import { checkTableName } from "../table-name";
 import { SqliteConnection, type Transact } from "./connection";
 import { checkDatabase, type SqliteDatabase } from "./driver";
-import { OnceATurn } from "./once-a-turn";
 import { ROWS_PER_STATEMENT, SqliteTable } from "./table";
 
 /** Options for `sqliteStore`. */

@@ -1,8 +1,8 @@
 import { afterInput } from "@pds/core";
 
 /**
- * SQLite answers at once, so nothing would ever gather. This runs the first work of a turn of the event loop at once,
- * and holds later work until the requests that are ready have made their calls too.
+ * For a group that needs nothing before it can start, and so would never gather. This runs the first work of a turn of
+ * the event loop at once, and holds later work until the requests that are ready have made their calls too.
  */
 export class OnceATurn {
   private endOfTurn: Promise<void> | undefined = undefined;
