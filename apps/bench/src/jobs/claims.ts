@@ -1,5 +1,6 @@
 import { SeenHistory } from "@pds/bloom";
 import { countOf, formatCount } from "../units";
+import { claimRaceFigures } from "./claim-race";
 import { type Figure, inTurns, secondsOf, times } from "./figure";
 
 const DAY = 86_400_000;
@@ -25,6 +26,23 @@ async function limitFigure(scale: number): Promise<Figure> {
   return {
     name: "claiming 10 of 2,000 candidates, against 10 of 200",
     value: `${times(many / few)} the time (${microseconds(many)} against ${microseconds(few)} µs)`,
+  };
+}
+
+async function unseeFigure(scale: number): Promise<Figure> {
+  const seen = numbered("article-", 10_000);
+  const claims = Math.ceil(100 * scale);
+  const { history } = clocked();
+  for (const user of ["plain", "unseeing"]) await history.record(user, seen);
+  await history.unsee("unseeing", seen);
+  let page = 0;
+  const claiming = (user: string) => async (): Promise<void> => {
+    for (let i = 0; i < claims; i++) await history.claim(user, numbered(`page-${page++}-`, 10));
+  };
+  const [plain, unseeing] = await inTurns([claiming("plain"), claiming("unseeing")]);
+  return {
+    name: "a claim after unsee of all 10,000 articles, against one before",
+    value: `${times(unseeing / plain)} the time`,
   };
 }
 
@@ -91,9 +109,11 @@ async function exactListFigure(): Promise<Figure> {
   };
 }
 
-export async function claimsFigures(scale: number): Promise<Figure[]> {
+export async function claimsFigures(scale: number, folder: string): Promise<Figure[]> {
   return [
+    ...(await claimRaceFigures(scale, folder)),
     await limitFigure(scale),
+    await unseeFigure(scale),
     await notificationFigure(scale),
     await burstFigure(scale),
     await devicesFigure(1, 20, scale),

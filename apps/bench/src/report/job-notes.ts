@@ -66,7 +66,8 @@ export const JOB_NOTES: Record<JobName, JobNote> = {
   claims: {
     topic: FILTERS,
     title: "What each user has seen",
-    about: "The time, size and errors of SeenHistory as it picks unseen articles and merges devices' histories.",
+    about:
+      "SeenHistory's claims against an exact set or table on the same server, and its size and errors as it merges devices' histories.",
   },
   frontier: {
     topic: FILTERS,
