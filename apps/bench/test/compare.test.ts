@@ -124,7 +124,8 @@ test("what is too large to measure is computed, and says so", () => {
 test.each([
   [["--capacity", "lots"], /--capacity.*Write a whole number/],
   [["--capacity", "0"], /--capacity.*from 1 to/],
-  [["--error-rate", "5"], /--error-rate.*For 5%, pass 0.05/],
+  [["--error-rate", "5"], /--error-rate.*For 5 in a hundred, write 5%/],
+  [["--error-rate", "60%"], /--error-rate.*Write a rate from 1e-12 to 50%\.$/m],
   [["--capacity", "1M", "urls.txt"], /a file or --capacity, not both/],
 ])("%j is refused at once", (args, message) => {
   expect(start(args)).toMatchObject({ status: 1, stdout: "", stderr: expect.stringMatching(message) });

@@ -76,7 +76,7 @@ describeUnless(problem, "the report in Chromium", () => {
   test.each([
     ["items", ["<img src=x>", "1%"], /whole number/],
     ["items", ["0", "1%"], /from 1 to/],
-    ["errorRate", ["1M", "5"], /For 5%, pass 0.05/],
+    ["errorRate", ["1M", "5"], /write 5%/],
     ["errorRate", ["1M", ""], /Write a rate/],
     ["keyLength", ["1M", "1%", "-3"], /whole number/],
   ])("a bad entry for %s, in %j, gets a message beside it until it is mended", async (id, entries, message) => {

@@ -1,5 +1,4 @@
 // The size that a reader asks about, as typed on the command line or in the report. A bad entry is a RangeError.
-import { planBloomFilter } from "@pds/bloom";
 import { parseCount, parseRate } from "@pds/input/amounts";
 import { formatCount } from "../units";
 
@@ -21,13 +20,13 @@ function countUpTo(most: number, text: string): number {
 export const readItems = (text: string): number => countUpTo(1e12, text);
 export const readKeyLength = (text: string): number => countUpTo(1e6, text);
 
-/** Any rate that a Bloom filter takes. */
+/** The rates that a Bloom filter takes. */
+const isFilterRate = (rate: number): boolean => rate >= 1e-12 && rate <= 0.5;
+
 export function readErrorRate(text: string): number {
   const errorRate = parseRate(text);
-  try {
-    planBloomFilter({ capacity: 1, errorRate });
-  } catch (error) {
-    throw new RangeError((error as Error).message.replace("errorRate", "The rate"));
-  }
-  return errorRate;
+  if (isFilterRate(errorRate)) return errorRate;
+  const lacksPercentSign = Number(text) === errorRate && isFilterRate(errorRate / 100);
+  const hint = lacksPercentSign ? ` For ${errorRate} in a hundred, write ${errorRate}%.` : "";
+  throw new RangeError(`Write a rate from 1e-12 to 50%.${hint}`);
 }
