@@ -6,6 +6,7 @@ import {
   estimateRibbon,
   estimateSet,
   estimateSketch,
+  MOST_IN_A_SET,
 } from "../sizing/estimates";
 import type { Size } from "../sizing/size";
 import { formatCount } from "../units";
@@ -19,6 +20,19 @@ export interface Offer extends Estimate {
 }
 
 const literal = (count: number): string => formatCount(count).replaceAll(",", "_");
+
+/** Node 20's longest Uint8Array. */
+const MOST_BYTES_IN_AN_ARRAY = 2 ** 32;
+
+/** One Set or array holds only so much, and more takes several. */
+function several(count: number, code: string): string {
+  return count === 1 ? code : `Array.from({ length: ${literal(count)} }, () => ${code})`;
+}
+
+function bitmapCode(items: number): string {
+  const arrays = Math.ceil(items / 8 / MOST_BYTES_IN_AN_ARRAY);
+  return several(arrays, `new Uint8Array(${literal(Math.ceil(items / 8 / arrays))})`);
+}
 
 export function offersFor(size: Size): Offer[] {
   const { items, errorRate } = size;
@@ -46,9 +60,14 @@ export function offersFor(size: Size): Offer[] {
     {
       name: "Bitmap",
       purpose: "exact, for integer ids from 0 up",
-      code: `new Uint8Array(${literal(Math.ceil(items / 8))})`,
+      code: bitmapCode(items),
       ...estimateBitmap(size),
     },
-    { name: "Set", purpose: "exact", code: "new Set()", ...estimateSet(size) },
+    {
+      name: "Set",
+      purpose: "exact",
+      code: several(Math.ceil(items / MOST_IN_A_SET), "new Set()"),
+      ...estimateSet(size),
+    },
   ];
 }

@@ -81,6 +81,10 @@ export function estimateRibbon({ items, errorRate }: Size): Estimate {
   if (items > MOST_IN_A_RIBBON) return { note: `A RibbonFilter holds up to ${formatCount(MOST_IN_A_RIBBON)} items.` };
   return unlessRefused(() => {
     const sample = RibbonFilter.from(sampleOf(items), { errorRate });
+    // The library's own rule, which a sample is too small to meet: equal hashes may add a hundredth to the rate.
+    if (items / 2 ** 64 > sample.errorRate / 100) {
+      return { note: `For ${formatCount(items)} items, so low a rate is beyond a 64-bit hash.` };
+    }
     return { memoryBytes: Math.round((sample.byteLength * items) / sample.size), falsePositiveRate: sample.errorRate };
   });
 }
