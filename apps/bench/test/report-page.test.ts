@@ -71,6 +71,9 @@ describeUnless(problem, "the report in Chromium", () => {
     expect(await setSize()).toBe("3.81 GB");
     await type(page, "50M", "0.1%", "8");
     expect(await setSize()).toBe("2.21 GB");
+
+    await type(page, "12.5M", "0.1%");
+    expect(await page.textContent("#overfill svg")).toMatch(/12\.5M.*25M.*37\.5M/s);
   });
 
   test.each([

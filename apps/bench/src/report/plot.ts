@@ -6,7 +6,8 @@ export const PALETTE = ["#0072b2", "#56b4e9", "#e69f00", "#009e73", "#cc79a7", "
 /** 1.04 / sqrt(16,384): the standard error of a sketch of the default size. */
 export const STANDARD_ERROR = 0.008125;
 
-export const short = (count: number): string => new Intl.NumberFormat("en-US", { notation: "compact" }).format(count);
+export const short = (count: number): string =>
+  new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 }).format(count);
 
 /** A log axis with a tick at each power of ten that spans the values. */
 export function logAxis(
