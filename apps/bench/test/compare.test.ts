@@ -101,6 +101,14 @@ test("a capacity and a rate are measured as given", () => {
   for (const row of rows.slice(3)) expect(row.falsePositiveRate * 500_000).toBeLessThan(mostHits(500_000, 0.0007));
 });
 
+test("a rate too low to measure is given as a number of false positives", () => {
+  const report = file();
+  const { stdout } = start(["--capacity", "20k", "--error-rate", "1e-12", "--report", report]);
+  expect(stdout).toMatch(/^ +Bloom filter .* 0 in 500k false pos/m);
+  expect(stdout).toContain("with 0 false positives in 500,000 queries");
+  expect(readFileSync(report, "utf8")).toContain("too few in 500,000 queries to chart");
+});
+
 test.each([7, 36])("a computed Set of keys of %d characters is near a measured one", (keyLength) => {
   const keys = Array.from({ length: 70_000 }, (_, i) => `${i}`.padStart(keyLength, "k"));
   const [set] = JSON.parse(start([file(keys.join("\n")), "--error-rate", "10%", "--json"]).stdout);

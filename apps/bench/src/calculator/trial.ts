@@ -1,15 +1,12 @@
 // Fills a real Bloom filter in the reader's browser, and counts its mistakes.
 import { BloomFilter, errorRateAt } from "@pds/bloom";
-import type { Size } from "../sizing/size";
+import { FEWEST_TELLING, type Size } from "../sizing/size";
 import { countOf, formatCount, formatMemory, formatPercent } from "../units";
 
 /** At the lowest rate, this many items take 15 MB. */
 const LARGEST_TRIAL = 2_000_000;
 const QUERIES = 2_000_000;
 const BATCH = 100_000;
-
-/** With fewer mistakes than this to expect, chance moves the measured rate by a third or more. */
-const FEWEST_TELLING = 10;
 
 export const trialCapacity = ({ items }: Size): number => Math.min(items, LARGEST_TRIAL);
 

@@ -1,6 +1,17 @@
-import { formatCount, formatFactor, formatMemory, formatPlannedRate, formatRate } from "../units";
+import { countOf, formatCount, formatFactor, formatMemory, formatPlannedRate, formatRate } from "../units";
 import type { Row } from "./measure";
-import { BITMAP, commonRateOf, describeItems, filterName, plannedRateOf, rowsOfLargest, SET, SKETCH } from "./rows";
+import {
+  BITMAP,
+  commonRateOf,
+  describeItems,
+  fewMistakesOf,
+  filterName,
+  plannedRateOf,
+  QUERIES,
+  rowsOfLargest,
+  SET,
+  SKETCH,
+} from "./rows";
 
 /** The row of a structure that held the input. */
 type Measured = Row & { memoryBytes: number };
@@ -32,6 +43,12 @@ function counting(sketch: Measured, set?: Measured): string {
   return `${result}, ${sizeAgainst(sketch, set, `an exact Set (${setSize})`)}${advice}.`;
 }
 
+function describeMistakes(filter: Row): string {
+  const mistakes = fewMistakesOf(filter);
+  if (mistakes === undefined) return `${formatRate(filter.falsePositiveRate ?? 0)} false positives`;
+  return `${countOf(mistakes, "false positive")} in ${formatCount(QUERIES)} queries`;
+}
+
 /** Of the filters at one rate, the Bloom filter is the usual choice. Another is named if it is noticeably smaller. */
 function remembering(filters: readonly Measured[], rate: number, set?: Measured): string {
   if (filters.length === 0) return `No filter could hold so many items at ${formatPlannedRate(rate)} false positives.`;
@@ -40,8 +57,7 @@ function remembering(filters: readonly Measured[], rate: number, set?: Measured)
   const took = first.computed ? "would take" : "took";
   const [smallest] = filters.toSorted((a, b) => a.memoryBytes - b.memoryBytes);
   const size = formatMemory(first.memoryBytes) + (set ? `, ${sizeAgainst(first, set, "the Set")},` : "");
-  const errors = `${formatRate(first.falsePositiveRate ?? 0)} false positives`;
-  const result = `To tell whether an item was seen, a ${kindOf(first)} ${took} ${size} with ${errors}`;
+  const result = `To tell whether an item was seen, a ${kindOf(first)} ${took} ${size} with ${describeMistakes(first)}`;
   if (first.memoryBytes / smallest.memoryBytes < NOTICEABLE) return `${result}.`;
   const caveat = kindOf(smallest) === "ribbon filter" ? ", which cannot change once built," : "";
   return `${result}; a ${kindOf(smallest)}${caveat} ${took} ${formatMemory(smallest.memoryBytes)}.`;

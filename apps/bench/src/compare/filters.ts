@@ -2,10 +2,8 @@ import { BloomFilter } from "@pds/bloom";
 import { CuckooFilter } from "@pds/cuckoo";
 import type { Hasher } from "@pds/hash";
 import { RibbonFilter } from "@pds/ribbon";
-import { filterName } from "./rows";
+import { filterName, QUERIES } from "./rows";
 import { CannotHold, type Structure } from "./structures";
-
-export const QUERIES = 500_000;
 
 /** Runs a step that a filter refuses when the input is over its limits. */
 function withinLimits<T>(step: () => T): T {

@@ -1,9 +1,13 @@
+import { FEWEST_TELLING } from "../sizing/size";
 import { countOf, formatPlannedRate } from "../units";
 import type { Row } from "./measure";
 
 export const SET = "exact Set";
 export const BITMAP = "exact bitmap";
 export const SKETCH = "HyperLogLog";
+
+/** How many absent items a filter is asked about. */
+export const QUERIES = 500_000;
 
 export function filterName(kind: "Bloom" | "cuckoo" | "ribbon", errorRate: number): string {
   return `${kind} filter ${formatPlannedRate(errorRate)}`;
@@ -36,4 +40,11 @@ export function commonRateOf(rows: readonly Row[]): number {
 /** True for the extra Bloom filters, which show what another rate costs. */
 export function isAtOtherRate(row: Row, rows: readonly Row[]): boolean {
   return plannedRateOf(row) > 0 && plannedRateOf(row) !== commonRateOf(rows);
+}
+
+/** The number of a filled filter's false positives, where they are too few to give a rate. */
+export function fewMistakesOf({ falsePositiveRate, computed }: Row): number | undefined {
+  if (falsePositiveRate === undefined || computed) return undefined;
+  const mistakes = Math.round(falsePositiveRate * QUERIES);
+  return mistakes < FEWEST_TELLING ? mistakes : undefined;
 }

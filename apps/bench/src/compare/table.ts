@@ -1,14 +1,16 @@
 import { FILTER_METHOD, SET_METHOD } from "../sizing/estimates";
 import { formatTable } from "../terminal";
 import { formatCount, formatMemory, formatMilliseconds, formatRate } from "../units";
-import { QUERIES } from "./filters";
 import type { Row } from "./measure";
-import { groupBySize, SET } from "./rows";
+import { fewMistakesOf, groupBySize, QUERIES, SET } from "./rows";
 
 export const HEADINGS = ["structure", "memory", "saved", "answer", "error", "time"];
 
 /** A filter's rate of false positives, or the error of another structure's count. */
-export function describeError({ falsePositiveRate, countError, computed }: Row): string {
+export function describeError(row: Row): string {
+  const { falsePositiveRate, countError, computed } = row;
+  const mistakes = fewMistakesOf(row);
+  if (mistakes !== undefined) return `${mistakes} in ${QUERIES / 1000}k`;
   if (falsePositiveRate !== undefined) return formatRate(falsePositiveRate);
   if (countError === undefined) return computed ? "±0.81%" : "unknown";
   return countError === 0 ? "none" : `${countError > 0 ? "+" : ""}${(100 * countError).toFixed(2)}%`;
@@ -24,12 +26,14 @@ export function cellsOf(row: Row, error = describeError(row)): string[] {
 
 function methodsOf(rows: readonly Row[]): string[] {
   const computed = rows.filter((row) => row.computed);
+  const hasFewMistakes = rows.some((row) => fewMistakesOf(row) !== undefined);
   const measured = [
     "Memory is measured after garbage collection. A Bloom filter's answer is the count it estimates from its bits.",
     `False positives are counted among ${formatCount(QUERIES)} items that were never added.`,
   ];
   return [
     ...(computed.length < rows.length ? measured : []),
+    ...(hasFewMistakes ? ["Where they are too few to give a rate, their number is shown."] : []),
     ...(computed.length > 0 ? ["A row that says computed is too large to measure quickly.", SET_METHOD] : []),
     ...(computed.some(({ structure }) => structure !== SET) ? [FILTER_METHOD] : []),
   ];

@@ -1,6 +1,15 @@
 import { conclusionsOf } from "../compare/conclusions";
 import type { Row } from "../compare/measure";
-import { commonRateOf, describeItems, groupBySize, rowsOfLargest, SET, SKETCH } from "../compare/rows";
+import {
+  commonRateOf,
+  describeItems,
+  fewMistakesOf,
+  groupBySize,
+  QUERIES,
+  rowsOfLargest,
+  SET,
+  SKETCH,
+} from "../compare/rows";
 import { cellsOf, HEADINGS, notesOf } from "../compare/table";
 import type { Size } from "../sizing/size";
 import { formatCount } from "../units";
@@ -50,6 +59,9 @@ function countingParts(rows: readonly Row[]): string[] {
 function filterParts(rows: readonly Row[]): string[] {
   const filters = rowsOfLargest(rows).filter(({ falsePositiveRate }) => falsePositiveRate !== undefined);
   if (filters.length === 0) return [paragraph("No filter could hold these items.")];
+  if (filters.every((row) => fewMistakesOf(row) !== undefined)) {
+    return [paragraph(`There were too few in ${formatCount(QUERIES)} queries to chart. The table has their number.`)];
+  }
   return [
     paragraph(
       `How often a filter of ${describeItems(filters[0])} says that it saw an item that was never added. The dashed line is the rate that it was planned for. A single small filter can fall well to either side.`,

@@ -11,6 +11,9 @@ export interface Size {
 
 export const DEFAULT_ERROR_RATE = 0.01;
 
+/** With fewer false positives than this, chance moves a measured rate by a third or more. */
+export const FEWEST_TELLING = 10;
+
 function countUpTo(most: number, text: string): number {
   const count = parseCount(text);
   if (count < 1 || count > most) throw new RangeError(`Write a number from 1 to ${formatCount(most)}.`);
