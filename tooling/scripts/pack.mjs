@@ -17,6 +17,8 @@ const words = process.argv.slice(2);
 const chosen = words.length === 0 ? PUBLISHED : [...new Set(words.map(packageNamed))];
 const names = chosen.map(({ manifest }) => manifest.name);
 
+// Only now, so that a wrong name is refused at once.
+await import("./install.mjs");
 console.error(`Building ${names.join(", ")}...`);
 const filters = names.map((name) => `--filter=${name}`);
 run(process.execPath, ["tooling/scripts/turbo.mjs", "--quiet", "build", ...filters]);

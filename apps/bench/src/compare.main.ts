@@ -62,7 +62,8 @@ async function* rowsOfEachSize(hasher: Hasher, source?: Source): AsyncIterable<R
     return;
   }
   const sizes = capacity === undefined ? DEFAULT_SIZES : [capacity];
-  announce(`Comparing on ${new Intl.ListFormat("en").format(sizes.map(formatCount))} generated visitors...`);
+  const counts = new Intl.ListFormat("en").format(sizes.map(formatCount));
+  announce(`Comparing on ${counts} distinct ${capacity === 1 ? "visitor" : "visitors"}...`);
   for (const visitors of sizes) yield compareGenerated(visitors, hasher, { errorRate });
 }
 

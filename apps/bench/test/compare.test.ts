@@ -123,7 +123,9 @@ test("what is too large to measure is computed, and says so", () => {
   expect(stdout.match(/ computed$/gm)).toHaveLength(6);
   expect(stdout).toMatch(/Bloom filter 0.1% +89.9 MB .* 0.100% false pos/);
   expect(stdout).toMatch(/HyperLogLog would count 50,000,000 .*\n.*Bloom filter would take 89.9 MB/);
-  expect(readFileSync(report, "utf8")).toMatch(/value="50,000,000".*value="0.1%".*<td>computed</s);
+  expect(readFileSync(report, "utf8")).toMatch(
+    /value="50,000,000".*value="0.1%".*computed for 50,000,000 visitors.*<td>computed</s,
+  );
 
   const rows = JSON.parse(start(["--capacity", "1,000,001", "--error-rate", "10%", "--json"]).stdout);
   expect(rows.filter(({ computed }) => computed).map(({ structure }) => structure)).toEqual(["exact Set"]);

@@ -12,7 +12,7 @@ import {
 } from "../compare/rows";
 import { cellsOf, HEADINGS, notesOf } from "../compare/table";
 import type { Size } from "../sizing/size";
-import { formatCount } from "../units";
+import { countOf, formatCount } from "../units";
 import { calculatorParts } from "./calculator";
 import { choice } from "./choice";
 import { filterErrorChart, sketchErrorChart } from "./error-charts";
@@ -29,9 +29,10 @@ interface Setting {
 }
 
 export function describeGenerated(rows: readonly Row[]): string {
-  const [fewest, most] = [rows[0], rows[rows.length - 1]].map(({ distinct }) => formatCount(distinct));
-  const visitors = fewest === most ? most : `${fewest} to ${most}`;
-  return `generated visits by ${visitors} visitors, whose ids are the integers from 0 up: the best case for a bitmap`;
+  const [fewest, most] = [rows[0].distinct, rows[rows.length - 1].distinct];
+  const visitors = (fewest === most ? "" : `${formatCount(fewest)} to `) + countOf(most, "visitor");
+  const source = rows.every(({ computed }) => computed) ? "none; the figures are computed for" : "generated visits by";
+  return `${source} ${visitors}, whose ids are the integers from 0 up: the best case for a bitmap`;
 }
 
 export function memoryParts(rows: readonly Row[]): string[] {
