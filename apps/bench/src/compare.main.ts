@@ -48,6 +48,14 @@ if (file !== undefined && options.capacity !== undefined) {
   command.error("error: give a file or --capacity, not both. A file is compared at its own size.");
 }
 
+// A reader such as `head` may leave early. Then only a report is worth finishing.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+    if (stream === process.stdout && options.report === undefined) process.exit();
+  });
+}
+
 /** Says what is under way, unless a program is reading. */
 function announce(text: string): void {
   showProgress("");

@@ -2,6 +2,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { text } from "node:stream/consumers";
 import { bundler } from "@pds/testing/bundle";
 import { mostHits } from "@pds/testing/random";
 import { scratchFiles } from "@pds/testing/scratch";
@@ -91,6 +92,15 @@ test("a size's rows reach a pipe before the next size is measured", async () => 
   expect(`${said}`).toMatch(/^Comparing on 1,000, /);
   expect(`${printed}`).toMatch(/^distinct .*\n1,000 +exact Set.*ribbon filter/s);
   expect(`${printed}`).not.toContain("10,000,000");
+});
+
+test("a reader that leaves early gets no stack trace, and the report is still written", async () => {
+  const report = file();
+  const child = spawn(process.execPath, [join(programs, "compare.main.js"), "--capacity", "50M", "--report", report]);
+  child.stdout.destroy();
+  const [said, [status]] = await Promise.all([text(child.stderr), once(child, "exit")]);
+  expect([said, status]).toEqual([expect.stringMatching(/^Comparing on .*\n$/), 0]);
+  expect(readFileSync(report, "utf8")).toContain("At your size");
 });
 
 test("a capacity and a rate are measured as given", () => {
