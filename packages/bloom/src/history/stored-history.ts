@@ -1,6 +1,6 @@
 /*
  * The fast path of a feed: a saved history, probed where it lies and changed in one copy. Opening it into a History
- * takes ten times as long, mostly in allocation. That stays the plain path, which this must equal byte for byte, and
+ * takes about five times as long, mostly in allocation. That stays the plain path, which this must equal byte for byte, and
  * does whatever changes the layout: beginning or dropping a generation, and adding a layer.
  */
 import { allocateBytes, type Bytes, copyBytes, type FieldReader, looksLike, reseal, sum, unseal } from "@pds/core";
