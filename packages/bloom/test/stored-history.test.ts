@@ -1,5 +1,6 @@
 import { murmur64a } from "@pds/hash";
 import { DAY } from "@pds/testing/clock";
+import { resealed, thrownBy } from "@pds/testing/errors";
 import { seeded } from "@pds/testing/random";
 import { numbered } from "@pds/testing/vectors";
 import { expect, test } from "vitest";
@@ -60,7 +61,26 @@ test.each([0.5, 0.2])("at %f, a history changed in place equals one that is open
   expect(done.inPlace).toBeGreaterThan(done.plainly);
 });
 
-test("so does one with a layer of several segments", () => {
+test("behind a valid checksum, both paths refuse the same damage", () => {
+  const settings = { window: 30 * DAY, errorRate: 0.01 };
+  const salt = hashOf("user");
+  const history = plainly({ salt }, settings, 0);
+  history.record(numbered("item", 20).map(hashOf));
+  history.unsee([hashOf("item1")]);
+  const saved = encodeHistory(history, hasher);
+  const [plain, fast] = [[], []];
+  for (let at = 7; at < saved.length - 4; at++) {
+    for (const byte of [0, 127, 255, saved[at] ^ 128, saved[at] + 1]) {
+      const forged = resealed(saved.with(at, byte));
+      plain.push(thrownBy(() => decodeHistory(forged, hasher, salt))?.code);
+      fast.push(thrownBy(() => new StoredHistory(forged, hasher, salt, 0))?.code);
+    }
+  }
+  expect(fast).toEqual(plain);
+  expect(plain).toContain("PDS_CORRUPT");
+});
+
+test("a layer of several segments is changed in place as it is when opened", () => {
   const settings = { window: Infinity, errorRate: 0.5 };
   const user = { salt: hashOf("user"), saved: undefined };
   const history = plainly(user, settings, 0);

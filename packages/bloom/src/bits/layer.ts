@@ -16,6 +16,12 @@ export function decodeShape(reader: FieldReader): Shape {
   return shape;
 }
 
+/** Refuses a layer, given its last byte, that has bits set past its slices. */
+export function expectPadding(reader: FieldReader, shape: Shape, lastByte: number): void {
+  const spareBits = 8 * segmentBytesOf(shape) - shape.hashes * shape.slice;
+  reader.expect(lastByte >> (8 - spareBits) === 0, "padding");
+}
+
 /**
  * One array of bits, probed as probes.ts lays down. The loops spell the scheme out: V8 re-checks a helper
  * function on every call, which adds a third to a probe's instructions. Shifts use only a count's low five bits.
@@ -97,8 +103,7 @@ export class Layer implements Shape {
   static decode(reader: FieldReader): Layer {
     const shape = decodeShape(reader);
     const source = reader.bytes(bytesOf(shape));
-    const spareBits = 8 * segmentBytesOf(shape) - shape.hashes * shape.slice;
-    reader.expect(source[source.length - 1] >> (8 - spareBits) === 0, "padding");
+    expectPadding(reader, shape, source[source.length - 1]);
     const layer = new Layer(shape);
     layer.bytes.set(source);
     layer.setBits = layer.words.reduce((total, word) => total + countBits(word), 0);

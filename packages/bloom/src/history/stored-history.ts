@@ -10,6 +10,7 @@ import {
   decodeSpan,
   endOf,
   openAmong,
+  rateOfOne,
   type Settings,
   type Span,
   sameSettings,
@@ -28,13 +29,14 @@ class StoredSightings implements Span {
   /** What its user unsaw, and what the user that it was merged from had. A plain history has neither. */
   runs: readonly StoredRun[] = [];
 
-  constructor(reader: FieldReader, usual: Settings, salt: Hash) {
+  constructor(reader: FieldReader, saved: Uint8Array, usual: Settings, salt: Hash) {
     const span = decodeSpan(reader, usual);
     this.window = span.window;
     this.errorRate = span.errorRate;
     this.start = span.start;
     this.salt = salt;
-    for (let left = reader.varint(); left > 0; left--) this.layers.push(new StoredLayer(reader));
+    for (let left = reader.varint(); left > 0; left--) this.layers.push(new StoredLayer(reader, saved));
+    reader.expect(sum(this.layers, ({ reserved }) => reserved) < rateOfOne(span), "errorRate");
   }
 
   readRuns(reader: FieldReader, saved: Uint8Array): void {
@@ -81,7 +83,8 @@ export class StoredHistory {
     this.isPlain = !looksLike(saved, "SeenHistory2");
     const reader = unseal(saved, this.isPlain ? "SeenHistory" : "SeenHistory2", hasher);
     this.settings = decodeSettings(reader);
-    for (let left = reader.varint(); left > 0; left--) this.own.push(new StoredSightings(reader, this.settings, salt));
+    for (let left = reader.varint(); left > 0; left--)
+      this.own.push(new StoredSightings(reader, saved, this.settings, salt));
     this.all = this.isPlain ? this.own : [...this.own, ...this.readRunsAndMerged(reader)];
     reader.expectEnd();
   }
@@ -103,7 +106,7 @@ export class StoredHistory {
     if (this.all.some((sightings) => now >= endOf(sightings))) return undefined;
 
     const copy = copyBytes(this.saved);
-    let slack = newest.slack(copy);
+    let { slack } = newest;
     for (const item of items) {
       if (taker.hasBitsOf(copy, item)) continue;
       if (slack < 0) return undefined;
@@ -117,7 +120,7 @@ export class StoredHistory {
     for (const sightings of this.own) sightings.readRuns(reader, this.saved);
     const merged: StoredSightings[] = [];
     for (let left = reader.varint(); left > 0; left--) {
-      const sightings = new StoredSightings(reader, this.settings, fromBigInt(reader.uint64()));
+      const sightings = new StoredSightings(reader, this.saved, this.settings, fromBigInt(reader.uint64()));
       sightings.readRuns(reader, this.saved);
       merged.push(sightings);
     }

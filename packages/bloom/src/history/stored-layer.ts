@@ -1,19 +1,29 @@
 import type { FieldReader } from "@pds/core";
-import { countBits, decodeShape } from "../bits/layer";
-import { bytesOf, MULTIPLIER, type Shape, segmentBytesOf } from "../bits/probes";
+import { countBits, decodeShape, expectPadding } from "../bits/layer";
+import { bitsOf, bytesOf, MULTIPLIER, type Shape, segmentBytesOf } from "../bits/probes";
+import { rateFor } from "../bits/stats";
 
 /** A layer where it lies in a saved history, probed as probes.ts lays down. Each method takes the saved bytes, or a copy. */
 export class StoredLayer {
-  private readonly limit: number;
+  /** Its error rate when it is full. */
+  readonly reserved: number;
+  /** It takes another item as long as at most this many bits have been set since it was read. */
+  readonly slack: number;
   private readonly shape: Shape;
   private readonly start: number;
 
-  constructor(reader: FieldReader) {
-    this.limit = reader.varint();
-    this.shape = decodeShape(reader);
+  constructor(reader: FieldReader, saved: Uint8Array) {
+    const limit = reader.varint();
+    const shape = decodeShape(reader);
+    this.shape = shape;
     this.start = reader.offset;
-    reader.offset += bytesOf(this.shape);
+    reader.offset += bytesOf(shape);
     reader.expect(reader.remaining >= 0, "length");
+    expectPadding(reader, shape, saved[reader.offset - 1]);
+    const setBits = countBitsIn(saved, this.start, reader.offset);
+    reader.expect(setBits <= limit && limit < bitsOf(shape), "limit");
+    this.reserved = rateFor(shape, limit);
+    this.slack = limit - shape.hashes - setBits;
   }
 
   has(saved: Uint8Array, low: number, high: number): boolean {
@@ -44,21 +54,19 @@ export class StoredLayer {
     return fresh;
   }
 
-  /** It takes another item as long as at most this many further bits have been set. */
-  slack(saved: Uint8Array): number {
-    const end = this.start + bytesOf(this.shape);
-    let setBits = 0;
-    let at = this.start;
-    for (; at + 4 <= end; at += 4) setBits += countBits(wordAt(saved, at));
-    for (; at < end; at++) setBits += countBits(saved[at]);
-    return this.limit - this.shape.hashes - setBits;
-  }
-
   private segmentStart(high: number): number {
     const { shape, start } = this;
     if (shape.segments === 1) return start;
     return start + segmentBytesOf(shape) * Math.floor(((high >>> 0) * shape.segments) / 2 ** 32);
   }
+}
+
+function countBitsIn(bytes: Uint8Array, start: number, end: number): number {
+  let setBits = 0;
+  let at = start;
+  for (; at + 4 <= end; at += 4) setBits += countBits(wordAt(bytes, at));
+  for (; at < end; at++) setBits += countBits(bytes[at]);
+  return setBits;
 }
 
 /** A saved value has no alignment, and making a DataView of it costs more than a claim's probes. */
