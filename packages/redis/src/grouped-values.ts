@@ -7,7 +7,7 @@
 import { hasCode, messageOf } from "@pds/core";
 import { Gatherer, OnceATurn } from "@pds/storage/internal";
 import type { Argument } from "./clients";
-import { type Connection, explainWrongType, textOf } from "./connection";
+import { type Connection, textOf } from "./connection";
 import { headerSize } from "./stored-forms";
 import { argumentsOf, COMPARE_AND_SET, resultOf, type Swap, type SwapResult, Values } from "./values";
 
@@ -25,13 +25,18 @@ for i, key in ipairs(KEYS) do
 end
 return replies`;
 
-/** Each key has the five arguments of COMPARE_AND_SET, and its reply. An error comes as a list of its message. */
+/**
+ * Each key has the five arguments of COMPARE_AND_SET, and its reply. A write that is refused is left to be sent alone, so
+ * that the client hears the error: on READONLY it may go to the new primary. An error after the write comes in a list.
+ */
 const COMPARE_AND_SET_EACH = `
 local function swap(KEYS, ARGV) ${COMPARE_AND_SET} end
 local replies = {}
 for i, key in ipairs(KEYS) do
   local isDone, reply = pcall(swap, {key}, {unpack(ARGV, 5 * i - 4, 5 * i)})
-  replies[i] = isDone and reply or {type(reply) == 'table' and reply.err or reply}
+  if isDone then replies[i] = reply
+  elseif redis.pcall('GET', key) ~= ARGV[5 * i] then replies[i] = ${NOT_FOUND}
+  else replies[i] = {type(reply) == 'table' and reply.err or reply} end
 end
 return replies`;
 
@@ -61,7 +66,7 @@ export class GroupedValues extends Values {
     const isWrapped = swap.expected !== undefined && headerSize(swap.expected) > 0;
     const joins = this.mayGroup && isWrapped && swap.next.length <= LARGEST_VALUE;
     const reply = joins ? await this.swaps.join([swap]) : NOT_FOUND;
-    if (Array.isArray(reply)) throw explainWrongType(swap.key, new Error(textOf(reply[0])));
+    if (Array.isArray(reply)) throw new Error(textOf(reply[0]));
     return reply === NOT_FOUND ? super.compareAndSet(swap) : resultOf(reply);
   }
 

@@ -146,6 +146,31 @@ describeLive("faults", () => {
       expect(await claimTogether(history, ["b"], others)).toEqual(others.map(() => expect.stringMatching(/OOM/)));
     });
 
+    test("a group's write whose expiry is refused is no success", async () => {
+      const { server, history } = await setUp();
+      for (const article of ["new", "loads the scripts"]) await claimTogether(history, [article]);
+      await pause(5);
+      redisCli(server, "ACL", "SETUSER", "default", "-pexpire");
+      expect(await claimTogether(history, ["a"])).toEqual(
+        USERS.map(() => expect.stringMatching(/can't run|NOPERM|no permissions/)),
+      );
+    });
+
+    test.runIf(library === "ioredis")("a client that reconnects on READONLY hears it from a group too", async () => {
+      const { server } = await setUp();
+      const client = await clientFor({ library, nodes: [server] });
+      const { history } = jobsOn(client);
+      for (const article of ["new", "loads the scripts"]) await claimTogether(history, [article]);
+      const RECONNECT_AND_RESEND = 2;
+      client.options.reconnectOnError = ({ message }) => {
+        if (!message.includes("READONLY")) return false;
+        redisCli(server, "REPLICAOF", "NO", "ONE");
+        return RECONNECT_AND_RESEND;
+      };
+      redisCli(server, "REPLICAOF", server.host, server.port);
+      expect(await claimTogether(history, ["a"])).toEqual(USERS.map(() => ["a"]));
+    });
+
     test.each([
       [
         "sends a script to the server of its first key",
