@@ -60,6 +60,11 @@ export class Gatherer<Item, Result> {
   }
 }
 
+/** The calls' items, in order. `flat` would drop an array's holes, and so give each later call another's results. */
+export function itemsOf<Item>(calls: readonly (readonly Item[])[]): Item[] {
+  return ([] as Item[]).concat(...calls);
+}
+
 /** Cuts the results of the calls' items, in order, into those of each call. */
 export function byCall<Result>(calls: readonly (readonly unknown[])[], results: readonly Result[]): Result[][] {
   let end = 0;

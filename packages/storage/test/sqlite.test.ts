@@ -104,6 +104,15 @@ describe.each(drivers.filter(([, Driver]) => Driver))("sqliteStore on %s", (_, D
     expect(Math.max(count("COMMIT"), count("RELEASE pds_read"))).toBeLessThan(10);
   });
 
+  test("a hole in one call's array shifts no result to another call", async () => {
+    const { store } = open();
+    const updates = [[put("a", 1)], new Array(1), [put("b", 2)], [{ key: "c" }]].map((call) => store.update(call));
+    const statuses = (await Promise.all(updates)).map(([outcome]) => outcome?.status);
+    expect(statuses).toEqual(["fulfilled", "rejected", "fulfilled", "rejected"]);
+    const reads = [["a"], new Array(1), ["a"], ["b"]].map((keys) => store.read(keys));
+    expect((await Promise.all(reads)).map(String)).toEqual(["1", "", "1", "2"]);
+  });
+
   test("calls keep their order, also in a group that takes several transactions", async () => {
     const { store } = open();
     await store.update([put("k", "")]);

@@ -22,7 +22,7 @@ import {
   timeoutOf,
   writeInTransactions,
 } from "../changes";
-import { byCall, Gatherer } from "../gatherer";
+import { byCall, Gatherer, itemsOf } from "../gatherer";
 import { OnceATurn } from "../once-a-turn";
 import type { Change, Store } from "../store";
 import { checkTableName } from "../table-name";
@@ -68,14 +68,14 @@ export function sqliteStore(database: SqliteDatabase, options: SqliteStoreOption
     connection.inTurn((transact) => writing.run(() => writeGroup(take(), transact))),
   );
   const reads = new Gatherer<string, (Uint8Array | undefined)[]>(GROUP, timeout, (take) =>
-    reading.run(async () => byCall(take(), await readEach(take().flat(), copyOfValue))),
+    reading.run(async () => byCall(take(), await readEach(itemsOf(take()), copyOfValue))),
   );
 
   async function writeGroup(calls: readonly (readonly Change[])[], transact: Transact): Promise<Outcome[][]> {
     const write = (batch: readonly Change[]): Promise<Outcome[]> => transact(() => writeSome(batch));
     // A lone call may be a long one, so it queues again after each transaction.
     if (calls.length === 1) return [await write(calls[0])];
-    return byCall(calls, await inTransactions(calls.flat(), write));
+    return byCall(calls, await inTransactions(itemsOf(calls), write));
   }
 
   /** Ends early when its slice of time does, since a transaction cannot give the event loop a turn. */
