@@ -101,7 +101,7 @@ describePostgres("postgresStore", (server) => {
     statements.length = 0;
     await store.update(numbered("k", 1000).map(increment));
     await store.read(numbered("k", 1000));
-    expect(statements).toHaveLength(4 + 3);
+    expect(statements).toHaveLength(5 + 3);
   });
 
   test("calls that arrive together share a transaction, in which each fails alone", async () => {
@@ -139,6 +139,40 @@ describePostgres("postgresStore", (server) => {
     await holder.query("COMMIT");
     holder.release();
     expect([await held, `${await store.read([key, "a", "b"])}`]).toEqual([[WRITTEN], "2,2,1"]);
+  });
+
+  test("a write gives way to one that locks new and old keys in one order, as 0.1 does", async () => {
+    const { store: first, table, pool } = open();
+    await first.update([put("old", 1)]);
+    const other = await pool.connect();
+    await other.query(`BEGIN; INSERT INTO ${table} VALUES ('new', 'new', '1')`);
+    const errors = [];
+    let otherWrite;
+    const watched = intercepted(pool, async (text, send) => {
+      const result = await send().catch((error) => errors.push(error.code) && Promise.reject(error));
+      if (text.endsWith("FOR UPDATE")) otherWrite ??= other.query(`UPDATE ${table} SET value = '5'; COMMIT`);
+      return result;
+    });
+    const { store } = open({ table }, watched);
+    const changes = [increment("new"), increment("old"), increment("own"), { key: "none", apply: () => undefined }];
+    expect(await store.update(changes)).toEqual(changes.map(() => WRITTEN));
+    await otherWrite.finally(() => other.release());
+    expect([errors, `${await store.read(["new", "old", "own"])}`]).toEqual([["55P03"], "6,6,1"]);
+    expect(await countRows(pool, table)).toBe(3);
+  });
+
+  test("a key that a policy bars, or whose row it hides, fails alone", async () => {
+    const { store: owner, table, pool } = open();
+    await owner.update([put("hidden", 1)]);
+    await pool.query(`CREATE ROLE tenant LOGIN; GRANT ALL ON ${table} TO tenant;
+      ALTER TABLE ${table} ADD tenant name DEFAULT current_user, ENABLE ROW LEVEL SECURITY;
+      CREATE POLICY own ON ${table} USING (tenant = current_user AND key <> 'barred')`);
+    const { store } = open({ table }, poolFor({ ...server.address, user: "tenant" }));
+    for (const refused of ["barred", "hidden"]) {
+      const outcomes = await Promise.all(["a", refused, "b"].map((key) => store.update([increment(key)])));
+      expect(outcomes.map(([{ reason }]) => reason?.code)).toEqual([undefined, "42501", undefined]);
+    }
+    expect(`${await store.read(["a", "b"])}`).toBe("2,2");
   });
 
   test("under an old snapshot, a write reads nothing of the keys made or reclaimed since", async () => {
@@ -213,7 +247,8 @@ describePostgres("postgresStore", (server) => {
       }
     };
     await Promise.all([work(keys), work(keys.toReversed()), work(keys.toSorted(), 1), work(numbered("j", 300), 1)]);
-    expect(errors).toEqual([]);
+    // A writer of new keys gives way by a lock timeout.
+    expect(errors.filter((code) => code !== "55P03")).toEqual([]);
   });
 
   test("a table's name stays a name, and a role that may not make tables can use one", async () => {

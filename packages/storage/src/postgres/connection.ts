@@ -16,8 +16,8 @@ interface Client {
 /** Sends one statement, and gives its rows. */
 export type Query = <Row>(text: string, values?: unknown[]) => Promise<Row[]>;
 
-/** What work gives to have its transaction rolled back, and to be run in a new one. */
-export const START_AGAIN = Symbol("start again");
+/** What work gives to have its transaction rolled back. Throwing would close the connection too. */
+export const ROLL_BACK = Symbol("roll back");
 
 /** A pool may hand out a connection or two that died while idle. */
 const ATTEMPTS = 4;
@@ -98,13 +98,13 @@ export class PostgresConnection {
   }
 
   /** Runs `work` in a transaction, and again in another if the first certainly came to nothing. */
-  write<T>(work: (query: Query) => Promise<T | typeof START_AGAIN>): Promise<T> {
+  write<T>(work: (query: Query) => Promise<T>): Promise<T> {
     return this.withRetries(async (query) => {
       await query(this.begin);
-      let result = await work(query);
-      while (result === START_AGAIN) {
-        await query(`ROLLBACK; ${this.begin}`);
-        result = await work(query);
+      const result = await work(query);
+      if (result === ROLL_BACK) {
+        await query("ROLLBACK");
+        return result;
       }
       // The server may have committed before its answer was lost, and a change must not apply twice.
       await query("COMMIT").catch((error) => {

@@ -42,8 +42,8 @@ const UNDEFINED_TABLE = "42P01";
 const MADE_BY_ANOTHER = ["42P07", "42710", "23505"];
 
 /**
- * The store's statements. No two transactions wait for each other: each locks the rows that exist, in order of id, then
- * adds rows, in order of key, and only then changes any. Adding a row waits for a change of it, but not for a lock.
+ * The store's statements. Those that wait for locks take them in order of id, as 0.1 does, so no two transactions wait for
+ * each other. Only `insert` comes out of that order, so a transaction that holds other keys must not wait long in it.
  */
 export class PostgresTable {
   private readonly connection: PostgresConnection;
@@ -94,6 +94,17 @@ export class PostgresTable {
   async existing(query: Query, keys: readonly string[]): Promise<Set<string>> {
     const sql = `SELECT encode(key, 'hex') AS key FROM ${this.quoted} WHERE ${IS_WANTED}`;
     return new Set((await query<{ key: string }>(sql, [keys.map(encodeKey)])).map(({ key }) => decodeKey(key)));
+  }
+
+  /** Locks these keys, adding an empty row for each that has none. Gives those, which the caller must replace or remove. */
+  async reserve(query: Query, keys: readonly string[]): Promise<string[]> {
+    // A row that the WHERE turns down is locked all the same, and gets no new version.
+    const added = await query<{ key: string }>(
+      `INSERT INTO ${this.quoted} (id, key, value) SELECT ${ID}, key, '' FROM unnest($1::bytea[]) AS wanted (key) ORDER BY 1
+       ON CONFLICT (id) DO UPDATE SET value = '' WHERE false RETURNING encode(key, 'hex') AS key`,
+      [keys.map(encodeKey)],
+    );
+    return added.map(({ key }) => decodeKey(key));
   }
 
   /** Adds rows for keys that had none. False if another writer has added one of them since. */
