@@ -9,6 +9,8 @@ const startImmediate = (globalThis as { setImmediate?: (work: () => void) => unk
 
 /** Resolves once the input that is ready has been handled, without a timer's millisecond. */
 export function afterInput(): Promise<void> {
+  // Jest and Vitest mark their fake timers so, and those may have been in place since before this module loaded.
+  if ("clock" in startImmediate) return Promise.resolve();
   return new Promise((resolve) => startImmediate(resolve));
 }
 

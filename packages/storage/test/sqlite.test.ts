@@ -8,7 +8,7 @@ import { scratchFiles } from "@pds/testing/scratch";
 import { expectCareful, forwarding, increment, keysOf, put } from "@pds/testing/stores";
 import { numbered } from "@pds/testing/vectors";
 import Database from "libsql";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 
 const file = scratchFiles();
 const require = createRequire(import.meta.url);
@@ -223,6 +223,15 @@ test("a path in place of a database is explained", () => {
 });
 
 if (!BetterSqlite3) test.skip("sqliteStore on better-sqlite3 (set BETTER_SQLITE3 to that package's folder)");
+
+test("it works when loaded under fake timers", async () => {
+  vi.useFakeTimers();
+  vi.resetModules();
+  onTestFinished(() => vi.useRealTimers().resetModules());
+  const store = (await import("@pds/storage")).sqliteStore(new Database(":memory:"));
+  for (let i = 0; i < 3; i++) await store.update([increment("n")]);
+  expect(`${await store.read(["n"])}`).toBe("3");
+});
 
 test("rows may come as arrays", async () => {
   const database = new Database(":memory:");

@@ -3,7 +3,17 @@
  * takes about five times as long, mostly in allocation. That stays the plain path, which this must equal byte for byte, and
  * does whatever changes the layout: beginning or dropping a generation, and adding a layer.
  */
-import { allocateBytes, type Bytes, copyBytes, type FieldReader, looksLike, reseal, sum, unseal } from "@pds/core";
+import {
+  allocateBytes,
+  type Bytes,
+  copyBytes,
+  type FieldReader,
+  looksLike,
+  reseal,
+  sum,
+  unseal,
+  viewOf,
+} from "@pds/core";
 import type { Hasher } from "@pds/hash";
 import {
   decodeSettings,
@@ -29,7 +39,7 @@ class StoredSightings implements Span {
   /** What its user unsaw, and what the user that it was merged from had. A plain history has neither. */
   runs: readonly StoredRun[] = [];
 
-  constructor(reader: FieldReader, saved: Uint8Array, usual: Settings, salt: Hash) {
+  constructor(reader: FieldReader, saved: DataView, usual: Settings, salt: Hash) {
     const span = decodeSpan(reader, usual);
     this.window = span.window;
     this.errorRate = span.errorRate;
@@ -39,7 +49,7 @@ class StoredSightings implements Span {
     reader.expect(sum(this.layers, ({ reserved }) => reserved) < rateOfOne(span), "errorRate");
   }
 
-  readRuns(reader: FieldReader, saved: Uint8Array): void {
+  readRuns(reader: FieldReader, saved: DataView): void {
     this.runs = [new StoredRun(reader, saved), new StoredRun(reader, saved)];
   }
 
@@ -82,10 +92,11 @@ export class StoredHistory {
     this.now = now;
     this.isPlain = !looksLike(saved, "SeenHistory2");
     const reader = unseal(saved, this.isPlain ? "SeenHistory" : "SeenHistory2", hasher);
+    const view = viewOf(saved);
     this.settings = decodeSettings(reader);
     for (let left = reader.varint(); left > 0; left--)
-      this.own.push(new StoredSightings(reader, saved, this.settings, salt));
-    this.all = this.isPlain ? this.own : [...this.own, ...this.readRunsAndMerged(reader)];
+      this.own.push(new StoredSightings(reader, view, this.settings, salt));
+    this.all = this.isPlain ? this.own : [...this.own, ...this.readRunsAndMerged(reader, view)];
     reader.expectEnd();
   }
 
@@ -116,12 +127,12 @@ export class StoredHistory {
     return changed && reseal(changed);
   }
 
-  private readRunsAndMerged(reader: FieldReader): StoredSightings[] {
-    for (const sightings of this.own) sightings.readRuns(reader, this.saved);
+  private readRunsAndMerged(reader: FieldReader, view: DataView): StoredSightings[] {
+    for (const sightings of this.own) sightings.readRuns(reader, view);
     const merged: StoredSightings[] = [];
     for (let left = reader.varint(); left > 0; left--) {
-      const sightings = new StoredSightings(reader, this.saved, this.settings, fromBigInt(reader.uint64()));
-      sightings.readRuns(reader, this.saved);
+      const sightings = new StoredSightings(reader, view, this.settings, fromBigInt(reader.uint64()));
+      sightings.readRuns(reader, view);
       merged.push(sightings);
     }
     return merged;

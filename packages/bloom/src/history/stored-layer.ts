@@ -11,15 +11,17 @@ export class StoredLayer {
   readonly slack: number;
   private readonly shape: Shape;
   private readonly start: number;
+  private readonly sliceScale: number;
 
-  constructor(reader: FieldReader, saved: Uint8Array) {
+  constructor(reader: FieldReader, saved: DataView) {
     const limit = reader.varint();
     const shape = decodeShape(reader);
     this.shape = shape;
+    this.sliceScale = shape.slice / 2 ** 32;
     this.start = reader.offset;
     reader.offset += bytesOf(shape);
     reader.expect(reader.remaining >= 0, "length");
-    expectPadding(reader, shape, saved[reader.offset - 1]);
+    expectPadding(reader, shape, saved.getUint8(reader.offset - 1));
     const setBits = countBitsIn(saved, this.start, reader.offset);
     reader.expect(setBits <= limit && limit < bitsOf(shape), "limit");
     this.reserved = rateFor(shape, limit);
@@ -29,7 +31,7 @@ export class StoredLayer {
   has(saved: Uint8Array, low: number, high: number): boolean {
     const { hashes, slice } = this.shape;
     const base = this.segmentStart(high);
-    const sliceScale = slice / 2 ** 32;
+    const { sliceScale } = this;
     for (let i = 0, probe = low; i < hashes; i++) {
       const bit = i * slice + (((probe >>> 0) * sliceScale) | 0);
       if ((saved[base + (bit >>> 3)] & (1 << (bit & 7))) === 0) return false;
@@ -42,7 +44,7 @@ export class StoredLayer {
   add(saved: Uint8Array, low: number, high: number): number {
     const { hashes, slice } = this.shape;
     const base = this.segmentStart(high);
-    const sliceScale = slice / 2 ** 32;
+    const { sliceScale } = this;
     let fresh = 0;
     for (let i = 0, probe = low; i < hashes; i++) {
       const bit = i * slice + (((probe >>> 0) * sliceScale) | 0);
@@ -61,15 +63,10 @@ export class StoredLayer {
   }
 }
 
-function countBitsIn(bytes: Uint8Array, start: number, end: number): number {
+function countBitsIn(bytes: DataView, start: number, end: number): number {
   let setBits = 0;
   let at = start;
-  for (; at + 4 <= end; at += 4) setBits += countBits(wordAt(bytes, at));
-  for (; at < end; at++) setBits += countBits(bytes[at]);
+  for (; at + 4 <= end; at += 4) setBits += countBits(bytes.getInt32(at, true));
+  for (; at < end; at++) setBits += countBits(bytes.getUint8(at));
   return setBits;
-}
-
-/** A saved value has no alignment, and making a DataView of it costs more than a claim's probes. */
-export function wordAt(bytes: Uint8Array, at: number): number {
-  return bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
 }

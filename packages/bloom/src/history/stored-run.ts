@@ -1,6 +1,5 @@
 import { type FieldReader, uint64, varint } from "@pds/core";
 import { type Hash, toBigInt } from "./hash";
-import { wordAt } from "./stored-layer";
 
 const HASH_SIZE = 8;
 
@@ -18,11 +17,11 @@ function compare(a: Hash, b: Hash): number {
 /** A run of unseen items where it lies in a saved history: a count, and then their hashes in ascending order. */
 export class StoredRun {
   readonly count: number;
-  private readonly saved: Uint8Array;
+  private readonly saved: DataView;
   private readonly countAt: number;
   private readonly start: number;
 
-  constructor(reader: FieldReader, saved: Uint8Array) {
+  constructor(reader: FieldReader, saved: DataView) {
     this.saved = saved;
     this.countAt = reader.offset;
     this.count = reader.varint();
@@ -32,7 +31,7 @@ export class StoredRun {
 
   at(index: number): Hash {
     const at = this.start + HASH_SIZE * index;
-    return { low: wordAt(this.saved, at), high: wordAt(this.saved, at + 4) };
+    return { low: this.saved.getInt32(at, true), high: this.saved.getInt32(at + 4, true) };
   }
 
   has(item: Hash): boolean {

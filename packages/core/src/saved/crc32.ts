@@ -1,7 +1,11 @@
 // The CRC-32 of gzip and PNG, eight bytes a step ("slicing by 8"). A byte a step makes each lookup wait for the last.
+import { viewOf } from "../bytes";
 
 const POLYNOMIAL = 0xedb88320;
 const STEP = 8;
+
+/** V8 keeps this many bytes on its heap, and a DataView of them costs five times their checksum. */
+const LONGEST_SMALL = 64;
 
 let builtTables: Int32Array | undefined;
 
@@ -20,22 +24,27 @@ function buildTables(): Int32Array {
   return tables;
 }
 
-/** Of the first `length` bytes, as a signed integer. It reads bytes, since making a DataView costs a small value five times over. */
+/** Of the first `length` bytes, as a signed integer. */
 export function crc32(bytes: Uint8Array, length: number): number {
   builtTables ??= buildTables();
   const tables = builtTables;
   let crc = -1;
   let at = 0;
-  for (; at + STEP <= length; at += STEP) {
-    crc =
-      tables[7 * 256 + ((crc ^ bytes[at]) & 255)] ^
-      tables[6 * 256 + (((crc >>> 8) ^ bytes[at + 1]) & 255)] ^
-      tables[5 * 256 + (((crc >>> 16) ^ bytes[at + 2]) & 255)] ^
-      tables[4 * 256 + ((crc >>> 24) ^ bytes[at + 3])] ^
-      tables[3 * 256 + bytes[at + 4]] ^
-      tables[2 * 256 + bytes[at + 5]] ^
-      tables[256 + bytes[at + 6]] ^
-      tables[bytes[at + 7]];
+  if (length > LONGEST_SMALL) {
+    const words = viewOf(bytes);
+    for (; at + STEP <= length; at += STEP) {
+      const first = crc ^ words.getInt32(at, true);
+      const second = words.getInt32(at + 4, true);
+      crc =
+        tables[7 * 256 + (first & 255)] ^
+        tables[6 * 256 + ((first >>> 8) & 255)] ^
+        tables[5 * 256 + ((first >>> 16) & 255)] ^
+        tables[4 * 256 + (first >>> 24)] ^
+        tables[3 * 256 + (second & 255)] ^
+        tables[2 * 256 + ((second >>> 8) & 255)] ^
+        tables[256 + ((second >>> 16) & 255)] ^
+        tables[second >>> 24];
+    }
   }
   for (; at < length; at++) crc = (crc >>> 8) ^ tables[(crc ^ bytes[at]) & 255];
   return ~crc;
