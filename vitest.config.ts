@@ -47,7 +47,7 @@ export default defineConfig({
     testTimeout: 180_000,
     hookTimeout: 120_000,
     // The command's tests run a bundle of it, so vitest cannot see what they import.
-    watchTriggerPatterns: [{ pattern: /\/apps\/cli\/src\//, testsToRun: commandTests }],
+    watchTriggerPatterns: [{ pattern: /\/(apps\/cli|packages\/input)\/src\//, testsToRun: commandTests }],
     coverage: {
       include: ["packages/*/src/**/*.ts"],
       reporter: ["text", "html"],

@@ -1,3 +1,3 @@
-import { run } from "./run";
+import { run } from "./program";
 
 process.exitCode = await run(process.argv.slice(2));

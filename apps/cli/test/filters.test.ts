@@ -7,8 +7,7 @@ import { RibbonFilter } from "@pds/ribbon";
 import { scratchFiles } from "@pds/testing/scratch";
 import { numbered } from "@pds/testing/vectors";
 import { expect, test } from "vitest";
-import { pds, printed, refused, spawnPds } from "./pds";
-import { lines } from "./reading";
+import { lines, pds, printed, refused, spawnPds } from "./pds";
 
 const file = scratchFiles();
 

@@ -3,8 +3,8 @@ import { murmur64a } from "@pds/hash";
 import { HyperLogLog } from "@pds/hyperloglog";
 import { seeded } from "@pds/testing/random";
 import { expect, test } from "vitest";
-import { Groups } from "../src/counting/groups";
-import { Sketches } from "../src/counting/sketches";
+import { Groups } from "../src/aggregating/groups";
+import { Sketches } from "../src/aggregating/sketches";
 import { COMMAND, pds, printed } from "./pds";
 
 const TABLE = "u,land,kind\n1,dk,tv\n2,dk,=pc\n3,dk,=pc\n3,d,z\n";

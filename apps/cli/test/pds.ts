@@ -7,8 +7,8 @@ import { bundler } from "@pds/testing/bundle";
 import { scratchFiles } from "@pds/testing/scratch";
 import { expect, vi } from "vitest";
 
-const bundles = await bundler().entries("apps/cli/src/main.ts", "apps/cli/src/run.ts");
-const { run } = await import(pathToFileURL(join(bundles, "run.js")).href);
+const bundles = await bundler().entries("apps/cli/src/main.ts", "apps/cli/src/program.ts");
+const { run } = await import(pathToFileURL(join(bundles, "program.js")).href);
 const file = scratchFiles();
 
 export const COMMAND = join(bundles, "main.js");
@@ -48,6 +48,8 @@ export function spawnPds(args, input: string | Buffer = "", encoding = "utf8") {
 export function startPds(args) {
   return spawn(process.execPath, [COMMAND, ...args]);
 }
+
+export const lines = (...rows: string[]) => `${rows.join("\n")}\n`;
 
 export const printed = (stdout) => ({ status: 0, stdout, stderr: "" });
 

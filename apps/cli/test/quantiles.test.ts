@@ -2,8 +2,7 @@ import { readFileSync } from "node:fs";
 import { QuantileSketch } from "@pds/quantiles";
 import { scratchFiles } from "@pds/testing/scratch";
 import { expect, test } from "vitest";
-import { pds, printed, refused, spawnPds } from "./pds";
-import { lines } from "./reading";
+import { lines, pds, printed, refused, spawnPds } from "./pds";
 
 const file = scratchFiles();
 const HEADER = "count\tmin\tp50\tp90\tp95\tp99\tmax";

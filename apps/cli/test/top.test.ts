@@ -4,9 +4,8 @@ import { scratchFiles } from "@pds/testing/scratch";
 import { numbered } from "@pds/testing/vectors";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { itemOf, keyOf } from "../src/ranking/items";
-import { pds, printed, refused, spawnPds } from "./pds";
-import { lines } from "./reading";
+import { itemOf, keyOf } from "../src/aggregating/top-items";
+import { lines, pds, printed, refused, spawnPds } from "./pds";
 
 const file = scratchFiles();
 const exactly = (count) => ({ count, lower: count, upper: count });

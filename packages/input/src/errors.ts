@@ -3,6 +3,17 @@ import { getSystemErrorMap } from "node:util";
 /** A fault in the user's data or files. Its message is one line and needs no stack. */
 export class InputError extends Error {}
 
+/** A fault in the options, as opposed to the data. */
+export class UsageError extends Error {}
+
+/** A fault in one row, found by code that does not know where the row is. Its caller adds the file and line. */
+export class RowError extends Error {}
+
+/** Gives a RowError its place. Other errors pass through. */
+export function locate(error: unknown, path: string, line: number): unknown {
+  return error instanceof RowError ? new InputError(`${nameOf(path)}:${line}: ${error.message}`) : error;
+}
+
 export function nameOf(path: string): string {
   return path === "-" ? "standard input" : path;
 }

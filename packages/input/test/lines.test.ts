@@ -2,7 +2,8 @@ import { gzipSync } from "node:zlib";
 import { scratchFiles } from "@pds/testing/scratch";
 import { numbered } from "@pds/testing/vectors";
 import { expect, test } from "vitest";
-import { InputError, MAX_LINE_BYTES, readLines } from "../src";
+import { InputError, readLines } from "../src";
+import { MAX_LINE_BYTES } from "../src/text/lines";
 
 const file = scratchFiles();
 

@@ -1,19 +1,30 @@
-import { type Per, Periods } from "@pds/calendar";
+import { PERS, type Per, Periods } from "@pds/calendar";
 import { HyperLogLog } from "@pds/hyperloglog";
-import { BatchHasher } from "../counting/hashes";
-import { figuresOf, groupHeadings, jsonOf, tableOf } from "../counting/report";
-import { addHashes } from "../counting/sketches";
-import { Tallies } from "../counting/tallies";
-import { fromOptions, UsageError } from "../errors";
-import { checkDestination, inputsOf, replaceFile } from "../files";
-import { type InputOptions, isPlainLines, type Needs } from "../input/options";
-import { readPlainLines, readRows } from "../input/rows";
-import { warn, write, writeAll } from "../output";
-import { toJson } from "../text";
-import type { DateOrder } from "../times/time-reader";
-import { zoneFromOption } from "../times/zones";
+import {
+  type DateOrder,
+  type InputOptions,
+  inputsOf,
+  isPlainLines,
+  type Needs,
+  readPlainLines,
+  readRows,
+  UsageError,
+  zoneFromOption,
+} from "@pds/input";
+import type { Command } from "commander";
+import { BatchHasher } from "../aggregating/hashes";
+import { addHashes } from "../aggregating/sketches";
+import { Tallies } from "../aggregating/tallies";
+import { figuresOf, groupHeadings, jsonOf, tableOf } from "../printing/counts";
+import { toJson } from "../printing/escapes";
+import { terminal, warn, write, writeAll } from "../printing/output";
+import { checkDestination, replaceFile } from "../saved/replace";
+import { parseCount } from "./flags/amounts";
+import { dateOrder, readingFiles } from "./flags/input";
+import { choice, collect, examples } from "./flags/shared";
+import { fromOptions } from "./flags/usage";
 
-export interface CountOptions extends InputOptions {
+interface CountOptions extends InputOptions {
   by?: string[];
   per?: Per;
   time?: string;
@@ -31,7 +42,7 @@ function timeNeeded({ per, time, timeZone, dateOrder }: CountOptions): Needs["ti
   return undefined;
 }
 
-export async function count(files: readonly string[], options: CountOptions): Promise<void> {
+async function count(files: readonly string[], options: CountOptions): Promise<void> {
   const { by = [], per, precision, json = false } = options;
   const needs = { by, time: timeNeeded(options) };
   const headings = groupHeadings(by, per !== undefined, json);
@@ -43,10 +54,10 @@ export async function count(files: readonly string[], options: CountOptions): Pr
   if (destination && tallies) warn("--save keeps only the grand total. To keep each group and period, use pds import");
 
   if (isPlainLines(options, needs)) {
-    for (const path of paths) for await (const chunk of readPlainLines(path, options)) total.addLines(chunk);
+    for (const path of paths) for await (const chunk of readPlainLines(path, options, terminal)) total.addLines(chunk);
   } else {
     const hasher = new BatchHasher();
-    for await (const batch of readRows(paths, options, needs)) {
+    for await (const batch of readRows(paths, options, needs, terminal)) {
       const hashes = hasher.hash(batch.keys);
       if (!tallies || destination) addHashes(total, hashes, batch.count);
       tallies?.add(batch, hashes);
@@ -57,4 +68,29 @@ export async function count(files: readonly string[], options: CountOptions): Pr
   if (destination) await replaceFile(destination, total.toBytes());
   if (rows) await writeAll(json ? jsonOf(rows, headings) : tableOf(rows, headings, per !== undefined));
   else await write(`${json ? toJson(figuresOf(total)) : total.count()}\n`);
+}
+
+export function declareCount(program: Command): void {
+  readingFiles(program.command("count"))
+    .summary("estimate how many distinct items there are")
+    .description(
+      "Estimate how many distinct items there are, to about 0.8%. An access log has the columns ip, time, path, status and more.",
+    )
+    .option("--by <column>", "count each value of this column separately; several count each combination", collect)
+    .addOption(choice("--per <period>", "count each period separately", PERS))
+    .option("--time <column>", 'the column that --per reads (default: "time")')
+    .option("--time-zone <zone>", "the zone of the periods, and of times without an offset (default: UTC)")
+    .addOption(dateOrder())
+    .option("--precision <4-18>", "each step up doubles the memory and cuts the error by 29% (default: 14)", parseCount)
+    .option("--save <file>", "also save the sketch of all items, for merge and inspect")
+    .option("--json", "print JSON, with 95% bounds")
+    .addHelpText(
+      "after",
+      examples(
+        "pds count urls.txt",
+        "pds count access.log.gz --column ip --by path --per day --time-zone Asia/Shanghai",
+        "pds count orders.csv --column customer --per month --time created --json",
+      ),
+    )
+    .action(count);
 }

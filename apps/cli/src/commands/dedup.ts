@@ -1,19 +1,20 @@
 import { existsSync } from "node:fs";
 import { BloomFilter, ScalableBloomFilter } from "@pds/bloom";
 import { Sieve } from "@pds/bloom/internal";
-import { InputError } from "@pds/input";
-import { fromOptions } from "../errors";
-import { checkDestination, inputsOf, replaceFile } from "../files";
-import { type InputOptions, isPlainLines } from "../input/options";
-import { RowPrinter } from "../input/row-printer";
-import { readPlainLines, readRows } from "../input/rows";
-import { coalesce } from "../input/waiting";
-import { checkKeyKind, hasherFor, keyKindOf } from "../key-seed";
-import { lock } from "../lock";
-import { syncOutput, warn, write } from "../output";
-import { openSaved } from "../saved";
+import { coalesce, InputError, type InputOptions, inputsOf, isPlainLines, readPlainLines, readRows } from "@pds/input";
+import type { Command } from "commander";
+import { syncOutput, terminal, warn, write } from "../printing/output";
+import { RowPrinter } from "../printing/row-printer";
+import { checkKeyKind, hasherFor, keyKindOf } from "../saved/key-seed";
+import { lock } from "../saved/lock";
+import { openSaved } from "../saved/open";
+import { checkDestination, replaceFile } from "../saved/replace";
+import { parseCount, parseRate } from "./flags/amounts";
+import { readingFiles } from "./flags/input";
+import { examples } from "./flags/shared";
+import { fromOptions } from "./flags/usage";
 
-export interface DedupOptions extends InputOptions {
+interface DedupOptions extends InputOptions {
   errorRate?: number;
   capacity?: number;
   state?: string;
@@ -51,7 +52,7 @@ async function openState(path: string, options: DedupOptions): Promise<Filter> {
 
 async function* newLines(paths: readonly string[], options: InputOptions, sieve: Sieve): AsyncIterable<Buffer> {
   for (const path of paths) {
-    for await (const chunk of coalesce(readPlainLines(path, options), BATCH_BYTES)) {
+    for await (const chunk of coalesce(readPlainLines(path, options, terminal), BATCH_BYTES)) {
       yield chunk.subarray(0, sieve.keepNewLines(chunk));
     }
   }
@@ -59,10 +60,11 @@ async function* newLines(paths: readonly string[], options: InputOptions, sieve:
 
 async function* newRows(paths: readonly string[], options: InputOptions, sieve: Sieve): AsyncIterable<Buffer> {
   const printer = new RowPrinter();
-  for await (const batch of readRows(paths, options)) yield printer.print(batch, sieve.addPacked(batch.keys));
+  for await (const batch of readRows(paths, options, {}, terminal))
+    yield printer.print(batch, sieve.addPacked(batch.keys));
 }
 
-export async function dedup(files: readonly string[], options: DedupOptions): Promise<void> {
+async function dedup(files: readonly string[], options: DedupOptions): Promise<void> {
   const newText = isPlainLines(options) ? newLines : newRows;
   const paths = inputsOf(files);
   const state = options.state === undefined ? undefined : checkDestination(options.state, paths);
@@ -83,4 +85,28 @@ export async function dedup(files: readonly string[], options: DedupOptions): Pr
     syncOutput();
     await replaceFile(state, filter.toBytes());
   }
+}
+
+export function declareDedup(program: Command): void {
+  readingFiles(program.command("dedup"))
+    .summary("print each line the first time it occurs")
+    .description(
+      "Print each line the first time it occurs. No repeat gets through, but a share of new lines, up to the error rate, may be dropped.",
+    )
+    .option(
+      "--error-rate <rate>",
+      "the share of new lines that may be dropped (default: 1e-6, one in a million)",
+      parseRate,
+    )
+    .option(
+      "--capacity <count>",
+      "how many distinct lines to expect; faster and smaller than the default, which grows",
+      parseCount,
+    )
+    .option("--state <file>", "remember lines between runs; a run that fails or is stopped leaves it as it was")
+    .addHelpText(
+      "after",
+      examples("pds dedup urls.txt --capacity 10M", "pds dedup today.csv --column email --state seen.pds > new.csv"),
+    )
+    .action(dedup);
 }

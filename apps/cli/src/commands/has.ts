@@ -1,18 +1,16 @@
 import { BloomFilter, WindowedBloomFilter } from "@pds/bloom";
-import { InputError, nameOf } from "@pds/input";
-import { BatchHasher } from "../counting/hashes";
-import { UsageError } from "../errors";
-import { inputsOf } from "../files";
-import type { InputOptions } from "../input/options";
-import { RowPrinter } from "../input/row-printer";
-import { readRows } from "../input/rows";
-import { warnOfStrayBytes } from "../input/stray-bytes";
-import { checkKeyKind } from "../key-seed";
-import { warn, write } from "../output";
-import { openSaved } from "../saved";
-import { toPercent } from "../text";
+import { InputError, type InputOptions, inputsOf, nameOf, readRows, UsageError, warnOfStrayBytes } from "@pds/input";
+import type { Command } from "commander";
+import { BatchHasher } from "../aggregating/hashes";
+import { toPercent } from "../printing/escapes";
+import { terminal, warn, write } from "../printing/output";
+import { RowPrinter } from "../printing/row-printer";
+import { checkKeyKind } from "../saved/key-seed";
+import { openSaved } from "../saved/open";
+import { readingFiles } from "./flags/input";
+import { examples } from "./flags/shared";
 
-export interface HasOptions extends InputOptions {
+interface HasOptions extends InputOptions {
   invert?: boolean;
 }
 
@@ -23,7 +21,7 @@ function warnIfOverfull(filter: BloomFilter): void {
   warn(`the filter is past its capacity of ${capacity}, so it holds ${share} of the items that were never added`);
 }
 
-export async function has(filterPath: string, files: readonly string[], options: HasOptions): Promise<void> {
+async function has(filterPath: string, files: readonly string[], options: HasOptions): Promise<void> {
   const paths = inputsOf(files);
   if (filterPath === "-" && paths.includes("-")) {
     throw new UsageError("the filter and the rows cannot both come from standard input");
@@ -42,10 +40,27 @@ export async function has(filterPath: string, files: readonly string[], options:
 
   const hasher = new BatchHasher(filter.hasher);
   const printer = new RowPrinter();
-  for await (const batch of readRows(paths, options)) {
+  for await (const batch of readRows(paths, options, {}, terminal)) {
     const isHeld = new Uint8Array(batch.count);
     filter.hasHashes(hasher.hash(batch.keys), batch.count, isHeld);
     warnOfStrayBytes(batch, isHeld);
     await write(printer.print(batch, options.invert ? isHeld.map((answer) => 1 - answer) : isHeld));
   }
+}
+
+export function declareHas(program: Command): void {
+  readingFiles(program.command("has").argument("<filter>", "a filter saved by build, dedup --state or a program"))
+    .summary("print the lines that a saved filter holds")
+    .description(
+      "Print the lines that a saved filter holds, and a share of the others, up to its error rate. The filter is not changed. Give as many --column options as it was made with, in the same order, and the same --ignore-case.",
+    )
+    .option("--invert", "print the lines that it certainly does not hold")
+    .addHelpText(
+      "after",
+      examples(
+        "pds has blocked.pds urls.txt",
+        "pds has customers.pds leads.csv --column email --ignore-case --invert > new.csv",
+      ),
+    )
+    .action(has);
 }

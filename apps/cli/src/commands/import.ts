@@ -1,19 +1,26 @@
 import { Periods } from "@pds/calendar";
 import { UniqueCounter } from "@pds/hyperloglog";
+import {
+  type DateOrder,
+  decode,
+  type InputOptions,
+  inputsOf,
+  type RowBatch,
+  readRows,
+  STRAY_BYTE_BASE,
+  UsageError,
+} from "@pds/input";
 import type { Store } from "@pds/storage";
-import { UsageError } from "../errors";
-import { inputsOf } from "../files";
-import type { InputOptions } from "../input/options";
-import type { RowBatch } from "../input/row-batch";
-import { readRows } from "../input/rows";
-import { warn, write } from "../output";
+import type { Command } from "commander";
+import { terminal, warn, write } from "../printing/output";
 import { CounterChoice, type CounterOptions, describeRetain, WHOLE_SITE } from "../stores/counter";
 import { keepingExpiries, retainFor } from "../stores/expiry";
 import { type StoreOptions, withStore } from "../stores/open";
-import { decode, STRAY_BYTE_BASE } from "../text";
-import type { DateOrder } from "../times/time-reader";
+import { dateOrder, readingFiles } from "./flags/input";
+import { collect, examples } from "./flags/shared";
+import { usingStore } from "./flags/store";
 
-export interface ImportOptions extends InputOptions, StoreOptions, CounterOptions {
+interface ImportOptions extends InputOptions, StoreOptions, CounterOptions {
   by?: string[];
   time: string;
   dateOrder?: DateOrder;
@@ -92,7 +99,7 @@ async function load(
     onError: (error) => warn(error.message),
   });
   const needs = { by, time: { column: time, zone, dateOrder } };
-  for await (const batch of readRows(paths, options, needs)) await importer.add(counter, batch);
+  for await (const batch of readRows(paths, options, needs, terminal)) await importer.add(counter, batch);
   await counter.close();
 
   const { imported, tooOld, renamed, earliest, latest } = importer;
@@ -106,9 +113,29 @@ async function load(
   await write(`imported ${imported} row(s)${range}\n`);
 }
 
-export async function importVisits(files: readonly string[], options: ImportOptions): Promise<void> {
+async function importVisits(files: readonly string[], options: ImportOptions): Promise<void> {
   if (!options.column) throw new UsageError("import needs --column, to name the visitor, as in --column ip");
   const choice = new CounterChoice(options);
   const paths = inputsOf(files);
   await withStore(options, { mayCreate: true }, (store) => load(store, choice, paths, options));
+}
+
+export function declareImport(program: Command): void {
+  usingStore(readingFiles(program.command("import")))
+    .summary("load visits into SQLite, Redis or PostgreSQL")
+    .description(
+      "Load visits into a store, under the keys that a UniqueCounter uses. --column names the visitor. Running it again changes nothing.",
+    )
+    .option("--by <column>", 'the column that names the page (default: one page, "all")', collect)
+    .option("--time <column>", "the column that has the time", "time")
+    .option("--allow-eviction", "write to a Redis that drops keys when it is full")
+    .addOption(dateOrder())
+    .addHelpText(
+      "after",
+      examples(
+        "pds import access.log*.gz --store sqlite:visits.db --column ip --by path",
+        "pds import orders.csv --store redis://localhost --column customer --time created --per month",
+      ),
+    )
+    .action(importVisits);
 }

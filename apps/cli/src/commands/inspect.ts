@@ -2,19 +2,23 @@ import { WindowedBloomFilter } from "@pds/bloom";
 import { CountMinSketch, TopK, type TopKEntry } from "@pds/frequency";
 import type { Hasher } from "@pds/hash";
 import { HyperLogLog } from "@pds/hyperloglog";
+import { decode } from "@pds/input";
 import { MinHash } from "@pds/minhash";
 import { QuantileSketch } from "@pds/quantiles";
 import { RibbonFilter } from "@pds/ribbon";
-import { describeKeyKind, isPlain, keyKindIn } from "../key-seed";
-import { summaryOf } from "../numbers/summary";
-import { formatFacts, writeAll } from "../output";
-import { cellsOf, headerOf } from "../printed-rows";
-import { keyOf } from "../ranking/items";
-import { openSaved, type Structure } from "../saved";
-import { StoredHistory } from "../stored-history";
-import { decode, toJson } from "../text";
+import type { Command } from "commander";
+import { keyOf } from "../aggregating/top-items";
+import { toJson } from "../printing/escapes";
+import { formatFacts, writeAll } from "../printing/output";
+import { cellsOf, headerOf } from "../printing/rows";
+import { summaryOf } from "../printing/summary";
+import { describeKeyKind, isPlain, keyKindIn } from "../saved/key-seed";
+import { openSaved, type Structure } from "../saved/open";
+import { StoredHistory } from "../saved/stored-history";
+import { parseLimit } from "./flags/amounts";
+import { examples } from "./flags/shared";
 
-export interface InspectOptions {
+interface InspectOptions {
   limit: number;
   json?: boolean;
 }
@@ -49,7 +53,7 @@ function* tableOf(entries: readonly TopKEntry[]): Iterable<string> {
   for (const { item, count, lower, upper } of entries) yield `${cellsOf([keyOf(item)])}${count}\t${lower}\t${upper}\n`;
 }
 
-export async function inspect(path: string, { limit, json }: InspectOptions): Promise<void> {
+async function inspect(path: string, { limit, json }: InspectOptions): Promise<void> {
   const { structure, hasher, ...file } = await openSaved(path);
   const facts = { ...file, ...(hasher && hasherFacts(hasher)), ...factsOf(structure) };
   const entries = structure instanceof TopK ? structure.list().slice(0, limit) : undefined;
@@ -57,4 +61,15 @@ export async function inspect(path: string, { limit, json }: InspectOptions): Pr
   await writeAll(
     json ? [`${toJson({ ...facts, top })}\n`] : [formatFacts(facts), ...(entries ? tableOf(entries) : [])],
   );
+}
+
+export function declareInspect(program: Command): void {
+  program
+    .command("inspect")
+    .description("describe a saved sketch, filter or history, or a Redis HyperLogLog value")
+    .argument("<file>")
+    .option("--limit <count>", "how many of a saved top's items to list", parseLimit, 10)
+    .option("--json", "print JSON")
+    .addHelpText("after", examples("pds inspect week.hll", "redis-cli --raw GET uv:/:2026-10-08 | pds inspect -"))
+    .action(inspect);
 }

@@ -3,13 +3,14 @@ import { BloomFilter } from "@pds/bloom";
 import { CuckooFilter } from "@pds/cuckoo";
 import { CountMinSketch, TopK } from "@pds/frequency";
 import { HyperLogLog } from "@pds/hyperloglog";
-import { InputError, nameOf } from "@pds/input";
+import { InputError, inputsOf, nameOf, UsageError } from "@pds/input";
 import { MinHash } from "@pds/minhash";
 import { QuantileSketch } from "@pds/quantiles";
-import { inFile, UsageError } from "../errors";
-import { checkDestination, inputsOf, replaceFile } from "../files";
-import { describeKeyKind, keyKindIn } from "../key-seed";
-import { openSaved, type Saved, type Structure } from "../saved";
+import type { Command } from "commander";
+import { describeKeyKind, keyKindIn } from "../saved/key-seed";
+import { inFile, openSaved, type Saved, type Structure } from "../saved/open";
+import { checkDestination, replaceFile } from "../saved/replace";
+import { examples } from "./flags/shared";
 
 /** These add up what they merge. The others keep a set, to which a repeat adds nothing. */
 const COUNTING_CLASSES = [CuckooFilter, CountMinSketch, TopK, QuantileSketch];
@@ -58,11 +59,24 @@ function refuseRepeats(paths: readonly string[], { kind }: Saved): void {
   }
 }
 
-export async function merge(output: string, files: readonly string[]): Promise<void> {
+async function merge(output: string, files: readonly string[]): Promise<void> {
   const destination = checkDestination(output);
   const [first, ...others] = inputsOf(files);
   const merged = await openSaved(first);
   if (COUNTING_CLASSES.some((type) => merged.structure instanceof type)) refuseRepeats(files, merged);
   for (const path of others) mergeInto(merged, await openSaved(path), path);
   await replaceFile(destination, merged.structure.toBytes());
+}
+
+export function declareMerge(program: Command): void {
+  program
+    .command("merge")
+    .summary("combine saved sketches or filters into one file")
+    .description(
+      "Combine saved sketches or filters of one kind, or Redis HyperLogLog values, into one file. Frequencies, quantiles and cuckoo filters add up: what is merged twice counts twice.",
+    )
+    .argument("<out>", "the file to write; name it as an input too to add to it")
+    .argument("<in...>")
+    .addHelpText("after", examples("pds merge week.hll monday.hll tuesday.hll"))
+    .action(merge);
 }

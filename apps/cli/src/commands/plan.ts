@@ -1,12 +1,15 @@
 import { errorRateAt, planBloomFilter } from "@pds/bloom";
 import { formatBytes } from "@pds/input";
-import { fromOptions } from "../errors";
-import { formatFacts, write } from "../output";
-import { toJson, toPercent } from "../text";
+import type { Command } from "commander";
+import { toJson, toPercent } from "../printing/escapes";
+import { formatFacts, write } from "../printing/output";
+import { parseCount, parseRate } from "./flags/amounts";
+import { examples } from "./flags/shared";
+import { fromOptions } from "./flags/usage";
 
 const LOADS = [1, 1.5, 2, 4];
 
-export async function plan({
+async function plan({
   capacity,
   errorRate,
   json,
@@ -28,4 +31,15 @@ export async function plan({
     ...Object.fromEntries(rates.map((rate) => [`rate at ${rate.load}x capacity`, toPercent(rate.errorRate)])),
   };
   await write(json ? `${toJson({ ...options, ...size, rates })}\n` : formatFacts(facts));
+}
+
+export function declarePlan(program: Command): void {
+  program
+    .command("plan")
+    .description("size a Bloom filter, and show its rate past capacity")
+    .requiredOption("--capacity <count>", "how many distinct items it will hold", parseCount)
+    .option("--error-rate <rate>", "its false-positive rate", parseRate, 0.01)
+    .option("--json", "print JSON")
+    .addHelpText("after", examples("pds plan --capacity 10M --error-rate 1%"))
+    .action(plan);
 }

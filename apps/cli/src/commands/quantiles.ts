@@ -1,15 +1,16 @@
+import { DECIMAL_MARKS, inputsOf, type NumberOptions, NumberReader, readRows, UsageError } from "@pds/input";
 import { QuantileSketch } from "@pds/quantiles";
-import { UsageError } from "../errors";
-import { checkDestination, inputsOf, replaceFile } from "../files";
-import { readRows } from "../input/rows";
-import { type Distribution, Distributions } from "../numbers/distributions";
-import { type NumberOptions, NumberReader } from "../numbers/number-reader";
-import { SUMMARY_HEADINGS, summaryCellsOf, summaryOf } from "../numbers/summary";
-import { warn, write, writeAll } from "../output";
-import { cellsOf, headerOf, jsonArrayOf, named, ownHeadings } from "../printed-rows";
-import { toJson } from "../text";
+import type { Command } from "commander";
+import { type Distribution, Distributions } from "../aggregating/distributions";
+import { toJson } from "../printing/escapes";
+import { terminal, warn, write, writeAll } from "../printing/output";
+import { cellsOf, headerOf, jsonArrayOf, named, ownHeadings } from "../printing/rows";
+import { SUMMARY_HEADINGS, summaryCellsOf, summaryOf } from "../printing/summary";
+import { checkDestination, replaceFile } from "../saved/replace";
+import { readingFiles } from "./flags/input";
+import { choice, collect, examples } from "./flags/shared";
 
-export interface QuantilesOptions extends NumberOptions {
+interface QuantilesOptions extends NumberOptions {
   save?: string;
   json?: boolean;
 }
@@ -19,7 +20,7 @@ function* tableOf(rows: Iterable<Distribution>, headings: readonly string[]): It
   for (const { values, sketch } of rows) yield `${cellsOf(values)}${summaryCellsOf(sketch)}\n`;
 }
 
-export async function quantiles(files: readonly string[], options: QuantilesOptions): Promise<void> {
+async function quantiles(files: readonly string[], options: QuantilesOptions): Promise<void> {
   const { column = [], by = [], json } = options;
   if (column.length > 1) throw new UsageError("quantiles reads one --column. To group by the others, pass --by");
   if (by.length > 0 && column.length === 0) throw new UsageError("--by needs --column, to name the numbers");
@@ -35,7 +36,7 @@ export async function quantiles(files: readonly string[], options: QuantilesOpti
     grouped?.add(group, value);
   }
   const reader = new NumberReader(options, take, warn);
-  for await (const batch of readRows(paths, options, { by, numbers: true })) {
+  for await (const batch of readRows(paths, options, { by, numbers: true }, terminal)) {
     reader.read(batch, grouped?.groupsOf(batch) ?? new Int32Array(batch.count));
   }
   reader.finish();
@@ -46,4 +47,37 @@ export async function quantiles(files: readonly string[], options: QuantilesOpti
   else if (!grouped) await write(`${toJson(summaryOf(total))}\n`);
   else
     await writeAll(jsonArrayOf(rows, ({ values, sketch }) => ({ ...named(headings, values), ...summaryOf(sketch) })));
+}
+
+const MARK_ALIASES = new Map([
+  [".", "point"],
+  ["dot", "point"],
+  [",", "comma"],
+]);
+
+export function declareQuantiles(program: Command): void {
+  readingFiles(program.command("quantiles"))
+    .summary("estimate the percentiles of a column of numbers")
+    .description(
+      "Print the count, min, p50, p90, p95, p99 and max of one column of numbers. The percentiles are within 1%, and the rest is exact.",
+    )
+    .option("--by <column>", "a row for each value of this column; several give one for each combination", collect)
+    .addOption(
+      choice(
+        "--decimal-mark <mark>",
+        "what starts a fraction, as in 1.5 or 1,5 (default: inferred)",
+        DECIMAL_MARKS,
+        MARK_ALIASES,
+      ),
+    )
+    .option("--save <file>", "also save the sketch of all numbers, for merge and inspect")
+    .option("--json", "print JSON")
+    .addHelpText(
+      "after",
+      examples(
+        "pds quantiles access.log --column bytes --by status",
+        "pds quantiles orders.csv --column amount --decimal-mark comma --json",
+      ),
+    )
+    .action(quantiles);
 }

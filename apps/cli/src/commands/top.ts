@@ -1,17 +1,26 @@
 import { TopK, type TopKEntry } from "@pds/frequency";
-import { BatchHasher } from "../counting/hashes";
-import { UsageError } from "../errors";
-import { checkDestination, inputsOf, replaceFile } from "../files";
-import { splitValues } from "../input/keys";
-import type { InputOptions } from "../input/options";
-import { readRows } from "../input/rows";
-import { hasherFor, keyKindOf } from "../key-seed";
-import { warn, writeAll } from "../output";
-import { cellsOf, headerOf, jsonArrayOf, named, ownHeadings } from "../printed-rows";
-import { itemOf, keyOf } from "../ranking/items";
-import { type ByteText, decode, encodingAdvice } from "../text";
+import {
+  type ByteText,
+  decode,
+  encodingAdvice,
+  type InputOptions,
+  inputsOf,
+  readRows,
+  splitValues,
+  UsageError,
+} from "@pds/input";
+import type { Command } from "commander";
+import { BatchHasher } from "../aggregating/hashes";
+import { itemOf, keyOf } from "../aggregating/top-items";
+import { terminal, warn, writeAll } from "../printing/output";
+import { cellsOf, headerOf, jsonArrayOf, named, ownHeadings } from "../printing/rows";
+import { hasherFor, keyKindOf } from "../saved/key-seed";
+import { checkDestination, replaceFile } from "../saved/replace";
+import { parseLimit } from "./flags/amounts";
+import { readingFiles } from "./flags/input";
+import { examples } from "./flags/shared";
 
-export interface TopOptions extends InputOptions {
+interface TopOptions extends InputOptions {
   limit: number;
   save?: string;
   json?: boolean;
@@ -40,7 +49,7 @@ function warnOfEstimates(sketch: TopK, limit: number): void {
   }
 }
 
-export async function top(files: readonly string[], options: TopOptions): Promise<void> {
+async function top(files: readonly string[], options: TopOptions): Promise<void> {
   const { column = [], limit, json } = options;
   if (limit > MOST_K) throw new UsageError("--limit is at most 100,000");
   const headings =
@@ -51,7 +60,7 @@ export async function top(files: readonly string[], options: TopOptions): Promis
 
   const hasher = new BatchHasher(sketch.hasher);
   let tracked = 0;
-  for await (const { keys } of readRows(paths, options)) {
+  for await (const { keys } of readRows(paths, options, {}, terminal)) {
     sketch.addHashes(hasher.hash(keys), keys.count, (row) => {
       tracked++;
       return itemOf(keys.textAt(row));
@@ -68,4 +77,20 @@ export async function top(files: readonly string[], options: TopOptions): Promis
   const advice = shown.map(({ item }) => encodingAdvice(decode(keyOf(item)))).find(Boolean);
   if (advice) warn(`bytes are shown as \\udc80 to \\udcff${advice}`);
   await writeAll(json ? jsonArrayOf(shown, toObject) : [headerOf([...headings, "count"]), ...shown.map(toRow)]);
+}
+
+export function declareTop(program: Command): void {
+  readingFiles(program.command("top"))
+    .summary("list the most frequent items")
+    .description(
+      "List the most frequent items, with their counts. A count is exact unless a warning says that it is an estimate.",
+    )
+    .option("--limit <count>", "how many items to list, up to 100,000", parseLimit, 10)
+    .option("--save <file>", "also save the sketch, for merge and inspect")
+    .option("--json", "print JSON, with each count's bounds")
+    .addHelpText(
+      "after",
+      examples("pds top searches.txt --ignore-case", "pds top access.log --column path --column status --limit 20"),
+    )
+    .action(top);
 }

@@ -1,13 +1,18 @@
 import type { DateRange, Per } from "@pds/calendar";
 import { UniqueCounter } from "@pds/hyperloglog";
-import { asUsage, UsageError } from "../errors";
-import { warn, write, writeAll } from "../output";
+import { UsageError } from "@pds/input";
+import { type Command, Option } from "commander";
+import { toCell, toJson } from "../printing/escapes";
+import { warn, write, writeAll } from "../printing/output";
 import { CounterChoice, type CounterOptions, WHOLE_SITE } from "../stores/counter";
 import { impliedRetain } from "../stores/expiry";
 import { type StoreOptions, withStore } from "../stores/open";
-import { toCell, toJson } from "../text";
+import { parseLimit, parseSpan } from "./flags/amounts";
+import { examples } from "./flags/shared";
+import { usingStore } from "./flags/store";
+import { asUsage } from "./flags/usage";
 
-export interface VisitorsOptions extends StoreOptions, CounterOptions {
+interface VisitorsOptions extends StoreOptions, CounterOptions {
   from?: string;
   to?: string;
   last?: string;
@@ -45,7 +50,7 @@ async function ask(counter: UniqueCounter, pages: readonly string[], options: Vi
   }
 }
 
-export async function visitors(named: readonly string[], options: VisitorsOptions): Promise<void> {
+async function visitors(named: readonly string[], options: VisitorsOptions): Promise<void> {
   const { prefix } = options;
   const choice = new CounterChoice(options);
   const isSeries = options.top === undefined;
@@ -65,4 +70,30 @@ export async function visitors(named: readonly string[], options: VisitorsOption
   const heading = isSeries ? "period" : "page";
   if (options.json) await write(`${toJson(rows.map(([name, count]) => ({ [heading]: name, count })))}\n`);
   else await writeAll([`${heading}\tcount\n`, ...rows.map(([name, count]) => `${toCell(name)}\t${count}\n`)]);
+}
+
+export function declareVisitors(program: Command): void {
+  usingStore(program.command("visitors"))
+    .summary("ask a store for unique visitors")
+    .description(
+      "Print the unique visitors in each period, or the top pages. Without a range, it covers all that is stored.",
+    )
+    .argument("[pages...]", 'a visitor of several counts once (default: "all", or with --top every page)')
+    .option("--from <time>", "the first period, such as 2026-10-08, 2026-W41 or 2026-10 (default with --to: today)")
+    .option("--to <time>", "the last period (default with --from: today)")
+    .addOption(
+      new Option("--last <duration>", "from this long ago until now, such as 15m or 30d")
+        .argParser(parseSpan)
+        .conflicts(["from", "to"]),
+    )
+    .option("--top <count>", "print this many pages, with each one's visitors over the range", parseLimit)
+    .option("--json", "print JSON")
+    .addHelpText(
+      "after",
+      examples(
+        "pds visitors /news --store sqlite:visits.db --from 2026-10-01 --to 2026-10-31",
+        "pds visitors --store postgres://localhost/app --top 10 --last 30d",
+      ),
+    )
+    .action(visitors);
 }

@@ -1,11 +1,11 @@
 // Which of a store's counters the flags mean. What they leave out is taken from the store.
+
 import { fitsWithin, isSameZone, PERS, type Per, splitKeyEnd, storedTimeZone, type TimeZone } from "@pds/calendar";
 import { formatDuration, normalizeKey } from "@pds/core";
+import { UsageError, zoneFromOption } from "@pds/input";
 import type { Store } from "@pds/storage";
 import { entriesIfAllowed, keysWithRepeats } from "@pds/storage/internal";
-import { UsageError } from "../errors";
-import { warn } from "../output";
-import { zoneFromOption } from "../times/zones";
+import { warn } from "../printing/output";
 
 export interface CounterOptions {
   prefix: string;

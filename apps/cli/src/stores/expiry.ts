@@ -1,8 +1,8 @@
 // Expiries: an import never changes whether a key has one, and a question never counts an expired period as empty.
 import { Periods, periodOfText } from "@pds/calendar";
 import { asyncBatchesOf } from "@pds/core";
+import { UsageError } from "@pds/input";
 import type { Change, Store } from "@pds/storage";
-import { UsageError } from "../errors";
 import { type Counter, type CounterOptions, describeRetain, isSameCounter, keysByCounter } from "./counter";
 
 const KEYS_AT_ONCE = 1000;

@@ -1,6 +1,6 @@
 // From --store and its neighbours to a store on a connection of the command's own.
+import { UsageError } from "@pds/input";
 import type { Store } from "@pds/storage";
-import { UsageError } from "../errors";
 import type { OpenStore } from "./drivers";
 import { openPostgres } from "./postgres";
 import { openRedis } from "./redis";

@@ -1,6 +1,6 @@
 import { messageOf, within } from "@pds/core";
+import { UsageError } from "@pds/input";
 import { type RedisClient, redisStore } from "@pds/redis";
-import { UsageError } from "../errors";
 import { CONNECT_TIMEOUT, loadDriver, type OpenStore } from "./drivers";
 
 type Client = RedisClient & {

@@ -1,8 +1,7 @@
 import { accessSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { explainSystemError } from "@pds/input";
+import { explainSystemError, UsageError } from "@pds/input";
 import { type SqliteDatabase, sqliteStore } from "@pds/storage";
-import { UsageError } from "../errors";
 import { loadDriver, type OpenStore } from "./drivers";
 
 type Database = new (path: string) => SqliteDatabase & { close(): unknown };

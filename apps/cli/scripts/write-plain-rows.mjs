@@ -1,4 +1,0 @@
-import { writeFileSync } from "node:fs";
-import { compilePlainRows } from "./compile-plain-rows.mjs";
-
-writeFileSync(new URL("../src/input/table/plain-rows.generated.ts", import.meta.url), await compilePlainRows());

@@ -1,0 +1,141 @@
+// Warns of rows that contradict how a table is being read.
+import { type ByteText, decode, quoted } from "../../text/byte-text";
+import type { Source } from "../source";
+import { DELIMITERS, type Dialect } from "./dialect";
+import { RecordScanner, UNFINISHED } from "./scanner";
+
+const BACKSLASH = "\\";
+const FOOTER = /^((grand |sub)?totals?\b|sum$|summe$|gesamt|合计|总计|合計|總計|итого)/i;
+
+/** The cells that a table's rows should have. */
+export interface Width {
+  all: number;
+  /** Up to the header's last name. */
+  named: number;
+}
+
+function cellsIn(line: ByteText, delimiter: ByteText): number {
+  let count = 1;
+  for (let at = line.indexOf(delimiter); at >= 0; at = line.indexOf(delimiter, at + delimiter.length)) count++;
+  return count;
+}
+
+/** The bare word, and then only figures. */
+function isLabelledSum([label = "", ...figures]: readonly string[]): boolean {
+  const isBare = FOOTER.exec(label)?.[0] === label.replace(/:$/, "");
+  return isBare && figures.length > 0 && figures.every((cell) => /\d/.test(cell));
+}
+
+/** The flag to try when quotes have gone wrong in this text. */
+export function quoteAdvice(raw: ByteText, { quote, escape: escapeMark }: Dialect["style"]): string {
+  if (escapeMark === undefined && raw.includes(BACKSLASH + quote))
+    return "If backslashes escape quotes, pass --escape '\\'";
+  return "If quotes are plain text, pass --quote none";
+}
+
+export class Misfits {
+  width: Width;
+  private readonly source: Source;
+  private readonly dialect: Dialect;
+  private readonly scanner: RecordScanner;
+  /** Reads a row as if backslashes escaped its quotes. Undefined where that is no question. */
+  private readonly backslashed: RecordScanner | undefined;
+  /** Whether the present passage has a backslash before a quote. */
+  private hasBackslashedQuote = false;
+  /** False if a cell too many cannot change the answer. */
+  private mindsWidth = true;
+
+  constructor(source: Source, dialect: Dialect, scanner: RecordScanner) {
+    const { style, usualWidth } = dialect;
+    this.source = source;
+    this.dialect = dialect;
+    this.scanner = scanner;
+    this.width = { all: usualWidth, named: usualWidth };
+    const isOpen = style.quote !== undefined && style.escape === undefined;
+    this.backslashed = isOpen ? new RecordScanner({ ...style, escape: BACKSLASH }) : undefined;
+  }
+
+  /** Without a header, rows may be uneven by design. That matters only if it can shift or cut a wanted cell. */
+  setColumns(indexes: readonly number[]): void {
+    const canShift = indexes.some((index) => index > 0) || (indexes.length > 0 && this.width.all === 1);
+    this.mindsWidth = this.dialect.hasHeader || (canShift && this.source.options.delimiter === undefined);
+  }
+
+  begin(bytes: Buffer): void {
+    const { quote } = this.dialect.style;
+    this.hasBackslashedQuote = this.backslashed !== undefined && bytes.includes(BACKSLASH + quote);
+  }
+
+  /** Looks at the record that was just scanned. */
+  check(bytes: Buffer, start: number, end: number, line: number): void {
+    const { scanner, width } = this;
+    const isQuoteSuspect = scanner.hasQuotedCell && this.hasBackslashedQuote;
+    if (scanner.count === width.all && scanner.innerLines === 0 && !isQuoteSuspect) return;
+    const raw = bytes.toString("latin1", start, end - 1);
+    if (isQuoteSuspect && this.readsBetterWithBackslashes(bytes.subarray(start, end))) {
+      const message = "a backslash seems to escape a quote here, and was read as text. Pass --escape '\\'";
+      this.source.warn("escape", line, message);
+    } else if (scanner.count > width.all) {
+      this.checkWide(bytes, raw, line);
+    } else if (scanner.hasQuotedCell) {
+      if (scanner.innerLines > 0 || scanner.count < width.all) this.checkSwallowed(raw, line);
+    } else if (scanner.count === 1) {
+      this.checkUnsplit(raw, line);
+    }
+  }
+
+  /** The table's last row, if it was counted. */
+  checkLast(cells: readonly string[], line: number): void {
+    const [first = ""] = cells.filter(Boolean);
+    const hasGaps = cells.length < this.width.named || cells.slice(0, this.width.named).includes("");
+    const isNote = cells.length === 1 && (first.startsWith("```") || (this.dialect.hasHeader && hasGaps));
+    if (this.source.hasWarned("unsplit")) return;
+    if (isNote || (hasGaps && FOOTER.test(first)) || isLabelledSum(cells)) {
+      this.source.warn("footer", line, `the last row, ${quoted(first)}, looks like a footer, and was read as data`);
+    }
+  }
+
+  private readsBetterWithBackslashes(record: Buffer): boolean {
+    const { backslashed, scanner, width } = this;
+    if (!backslashed || !record.includes(BACKSLASH + this.dialect.style.quote)) return false;
+    const isSound = !scanner.hasStrayQuote && scanner.count === width.all && scanner.innerLines === 0;
+    if (isSound || backslashed.scan(record, 0, true) === UNFINISHED) return false;
+    return !backslashed.hasStrayQuote && (backslashed.count === width.all || scanner.hasStrayQuote);
+  }
+
+  private checkWide(bytes: Buffer, raw: ByteText, line: number): void {
+    const { scanner, width, source } = this;
+    if (!this.mindsWidth || source.hasWarned("wide")) return;
+    let filled = scanner.count;
+    while (filled > width.named && scanner.text(bytes, filled - 1).trim() === "") filled--;
+    if (filled <= width.named) return;
+    const counts = `${filled} cells where ${this.dialect.hasHeader ? "the header has" : "most have"} ${width.named}`;
+    const mayBeDecimal = this.dialect.style.delimiter === "," && /\d,\d/.test(raw);
+    const advice = `Check --delimiter, --quote and --escape${mayBeDecimal ? ", and put quotes around any decimal comma" : ""}`;
+    source.warn("wide", line, `the row has ${counts}, so values may be in the wrong column. ${advice}`);
+  }
+
+  /** Two stray quotes make one cell of all that is between them. Then each line, read without quotes, is a whole row. */
+  private checkSwallowed(raw: ByteText, line: number): void {
+    const { source, width } = this;
+    if (source.options.quote !== undefined || source.hasWarned("swallowed")) return;
+    const { style } = this.dialect;
+    const lines = raw.split("\n").filter((each) => each.trim() !== "");
+    const rowLike = lines.filter((each) => cellsIn(each, style.delimiter) === width.all).length;
+    if (rowLike < 0.75 * lines.length) return;
+    // An address of two lines has that shape by chance, but does not start both lines alike.
+    const startsWithDigit = (each: ByteText): boolean => /^\W?\d/.test(each);
+    if (lines.length === 2 && (width.all === 1 || startsWithDigit(lines[0]) !== startsWithDigit(lines[1]))) return;
+    const taken = lines.length === 1 ? "the next cells" : `${lines.length} lines that look like rows`;
+    source.warn("swallowed", line, `a quoted field takes in ${taken}. ${quoteAdvice(raw, style)}; if not, --quote '"'`);
+  }
+
+  private checkUnsplit(raw: ByteText, line: number): void {
+    if (this.source.options.delimiter !== undefined) return;
+    const other = DELIMITERS.find((delimiter) => cellsIn(raw, delimiter) === this.width.all);
+    if (other === undefined) return;
+    const used = quoted(decode(this.dialect.style.delimiter));
+    const message = `the row is separated by ${quoted(other)}, and the table by ${used}. Part the files, or pass --delimiter`;
+    this.source.warn("unsplit", line, message);
+  }
+}

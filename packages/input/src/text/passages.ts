@@ -1,0 +1,55 @@
+import type { Chunks } from "../bytes/chunks";
+import type { TextOptions } from "./decode";
+import { wholeLines } from "./lines";
+
+/** Whole lines that all end in LF. The bytes are valid only until the next passage is asked for. */
+export interface Passage {
+  readonly bytes: Buffer;
+  /** It came after a byte order mark, so it may be the start of a file that was joined to another. */
+  readonly followsMark: boolean;
+}
+
+const MARK = Buffer.from("\ufeff");
+const LINE_FEED = 10;
+
+function hasAt(bytes: Buffer, at: number, part: Buffer): boolean {
+  return part.equals(bytes.subarray(at, at + part.length));
+}
+
+/**
+ * Cuts a chunk at its byte order marks, and drops them. A mark within a line is text, unless the file's first line
+ * follows it: then it starts a file that was joined to one without a last line end.
+ */
+function* splitAtMarks(chunk: Buffer, firstLine: Buffer): Iterable<Passage> {
+  let start = 0;
+  for (let at = chunk.indexOf(MARK); at >= 0; at = chunk.indexOf(MARK, at + MARK.length)) {
+    const startsLine = at === start || chunk[at - 1] === LINE_FEED;
+    if (!startsLine && !(firstLine.length > 0 && hasAt(chunk, at + MARK.length, firstLine))) continue;
+    if (!startsLine) chunk[at] = LINE_FEED;
+    if (at > start) yield { bytes: chunk.subarray(start, startsLine ? at : at + 1), followsMark: start > 0 };
+    start = at + MARK.length;
+  }
+  yield { bytes: chunk.subarray(start), followsMark: start > 0 };
+}
+
+const LONGEST_FIRST_LINE = 4096;
+
+/** With its line end. Empty if it is blank or very long, and so cannot be looked for. */
+function firstLineOf(chunk: Buffer): Buffer {
+  const line = chunk.subarray(hasAt(chunk, 0, MARK) ? MARK.length : 0, chunk.indexOf(LINE_FEED) + 1);
+  return Buffer.from(line.length <= LONGEST_FIRST_LINE && line.toString().trim() !== "" ? line : []);
+}
+
+/** The text of a file, or of standard input for "-". */
+export async function* readPassages(path: string, options: TextOptions = {}): AsyncIterable<Passage> {
+  let firstLine: Buffer | undefined;
+  for await (const chunk of wholeLines(path, options)) {
+    firstLine ??= firstLineOf(chunk);
+    yield* splitAtMarks(chunk, firstLine);
+  }
+}
+
+/** The passages' bytes alone. */
+export async function* readLines(path: string, options: TextOptions = {}): Chunks {
+  for await (const { bytes } of readPassages(path, options)) yield bytes;
+}
