@@ -1,19 +1,19 @@
 import { fstatSync, statSync } from "node:fs";
-import { BloomFilter } from "@pds/bloom";
-import { CuckooFilter } from "@pds/cuckoo";
-import { CountMinSketch, TopK } from "@pds/frequency";
 import { HyperLogLog } from "@pds/hyperloglog";
 import { InputError, inputsOf, nameOf, UsageError } from "@pds/input";
-import { MinHash } from "@pds/minhash";
-import { QuantileSketch } from "@pds/quantiles";
 import type { Command } from "commander";
 import { describeKeyKind, keyKindIn } from "../saved/key-seed";
 import { inFile, openSaved, type Saved, type Structure } from "../saved/open";
 import { checkDestination, replaceFile } from "../saved/replace";
 import { examples } from "./flags/shared";
 
+/** A structure that takes in another of its own kind. */
+interface Mergeable {
+  merge(other: Structure): Structure;
+}
+
 /** These add up what they merge. The others keep a set, to which a repeat adds nothing. */
-const COUNTING_CLASSES = [CuckooFilter, CountMinSketch, TopK, QuantileSketch];
+const COUNTING_KINDS: readonly Saved["kind"][] = ["CuckooFilter", "CountMinSketch", "TopK", "QuantileSketch"];
 
 function whyUnmergeable({ kind }: Saved): string {
   if (kind === "RibbonFilter") return "Give pds build all the items";
@@ -21,15 +21,10 @@ function whyUnmergeable({ kind }: Saved): string {
   return "Only filters of a fixed capacity can";
 }
 
-function combine(ours: Structure, theirs: Structure): Structure | undefined {
-  if (ours instanceof HyperLogLog && theirs instanceof HyperLogLog) return HyperLogLog.union([ours, theirs]);
-  if (ours instanceof BloomFilter && theirs instanceof BloomFilter) return ours.merge(theirs);
-  if (ours instanceof CuckooFilter && theirs instanceof CuckooFilter) return ours.merge(theirs);
-  if (ours instanceof CountMinSketch && theirs instanceof CountMinSketch) return ours.merge(theirs);
-  if (ours instanceof TopK && theirs instanceof TopK) return ours.merge(theirs);
-  if (ours instanceof QuantileSketch && theirs instanceof QuantileSketch) return ours.merge(theirs);
-  if (ours instanceof MinHash && theirs instanceof MinHash) return ours.merge(theirs);
-  return undefined;
+function mergeableOf(structure: Structure): Mergeable | undefined {
+  // Its own merge refuses a lower precision, to which a union folds.
+  if (structure instanceof HyperLogLog) return { merge: (other: HyperLogLog) => HyperLogLog.union([structure, other]) };
+  return "merge" in structure ? structure : undefined;
 }
 
 function mergeInto(merged: Saved, next: Saved, path: string): void {
@@ -39,7 +34,7 @@ function mergeInto(merged: Saved, next: Saved, path: string): void {
   // The libraries would tell only of different seeds.
   const [ourKeys, theirKeys] = [merged, next].map(({ hasher }) => hasher && describeKeyKind(keyKindIn(hasher)));
   if (ourKeys !== theirKeys) throw refusal(`it was made from ${theirKeys}, and the files before it from ${ourKeys}`);
-  const structure = inFile(path, () => combine(merged.structure, next.structure));
+  const structure = inFile(path, () => mergeableOf(merged.structure)?.merge(next.structure));
   if (!structure) throw refusal(`it holds a ${next.kind}, which cannot be merged. ${whyUnmergeable(next)}`);
   merged.structure = structure;
 }
@@ -63,7 +58,7 @@ async function merge(output: string, files: readonly string[]): Promise<void> {
   const destination = checkDestination(output);
   const [first, ...others] = inputsOf(files);
   const merged = await openSaved(first);
-  if (COUNTING_CLASSES.some((type) => merged.structure instanceof type)) refuseRepeats(files, merged);
+  if (COUNTING_KINDS.includes(merged.kind)) refuseRepeats(files, merged);
   for (const path of others) mergeInto(merged, await openSaved(path), path);
   await replaceFile(destination, merged.structure.toBytes());
 }
