@@ -13,7 +13,7 @@ import { declarePlan } from "./commands/plan";
 import { declareQuantiles } from "./commands/quantiles";
 import { declareTop } from "./commands/top";
 import { declareVisitors } from "./commands/visitors";
-import { ClosedPipe, clearProgress, tell } from "./printing/output";
+import { ClosedPipe, clearProgress, maskPasswordsIn, tell } from "./printing/output";
 
 /** In the order of the help. */
 const COMMANDS = [
@@ -64,6 +64,7 @@ function exitCodeFor(error: unknown): number {
 
 /** Runs a command line, without the program's name, and gives its exit code. */
 export async function run(args: readonly string[]): Promise<number> {
+  maskPasswordsIn([...args, process.env.PDS_STORE ?? ""]);
   try {
     await buildProgram().parseAsync(args, { from: "user" });
     return 0;

@@ -1,7 +1,7 @@
 import { fstatSync, fsyncSync, writeSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { isatty } from "node:tty";
-import { explainSystemError, type Listener } from "@pds/input";
+import { explainSystemError, type Listener, quoted } from "@pds/input";
 import { printable } from "./escapes";
 
 /** Whoever read the output has gone, as `head` does. */
@@ -42,13 +42,34 @@ export function syncOutput(): void {
   if (fstatSync(1).isFile()) fsyncSync(1);
 }
 
-/** A store's URL, if it has more than a host and a path. A message repeats one that was given in the wrong place. */
-const STORE_URL = /((?:redis|postgres)\w*:\/\/)(?=\S*[:=])(?:.*@)?[^\s'"]*/gis;
+/** What a message says in place of each argument that may hold a password. */
+const masks = new Map<string, string>();
+
+/** A URL with a user or with settings, whatever its scheme and however mistyped, or a password among keywords. */
+const MAY_HOLD_PASSWORD = /(:\/|\/\/|^(redis|postgres)\w*:).*[@&;=]|:.*@|(pass\w*|pwd)=/is;
+
+/** A message repeats an argument that was given in the wrong place, as a file or as an unknown option. */
+export function maskPasswordsIn(args: readonly string[]): void {
+  masks.clear();
+  for (const arg of args) {
+    const value = arg.replace(/^(--[\w-]+=)?(sqlite:(\/\/)?)?/i, "");
+    if (MAY_HOLD_PASSWORD.test(value)) masks.set(value, `${/^\w+:\/\//.exec(value) ?? ""}...`);
+  }
+}
+
+function masked(message: string): string {
+  let text = message;
+  for (const [secret, mask] of masks) {
+    // A long value is quoted by its start alone.
+    text = text.replaceAll(secret, mask).replaceAll(quoted(secret), quoted(mask));
+  }
+  return text;
+}
 
 /** One line on standard error. */
 export function tell(message: string): void {
   clearProgress();
-  process.stderr.write(`pds: ${printable(message.replace(STORE_URL, "$1..."))}\n`);
+  process.stderr.write(`pds: ${printable(masked(message))}\n`);
 }
 
 export function warn(message: string): void {

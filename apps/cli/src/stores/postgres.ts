@@ -10,11 +10,11 @@ interface Pg {
   default: { Pool: new (options: object) => Pool };
 }
 
-export async function openPostgres(url: URL, table: string | undefined): Promise<OpenStore> {
+export async function openPostgres(url: string, table: string | undefined): Promise<OpenStore> {
   const { driver } = await loadDriver("PostgreSQL", ["pg"]);
   const sockets: Socket[] = [];
   const pool = new (driver as Pg).default.Pool({
-    connectionString: url.href,
+    connectionString: url,
     connectionTimeoutMillis: CONNECT_TIMEOUT,
     stream: () => sockets[sockets.push(new Socket()) - 1],
   });

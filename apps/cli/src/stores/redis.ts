@@ -1,7 +1,7 @@
 import { messageOf, within } from "@pds/core";
-import { UsageError } from "@pds/input";
 import { type RedisClient, redisStore } from "@pds/redis";
 import { CONNECT_TIMEOUT, loadDriver, type OpenStore } from "./drivers";
+import type { RedisAddress } from "./urls";
 
 type Client = RedisClient & {
   connect(): Promise<unknown>;
@@ -9,7 +9,11 @@ type Client = RedisClient & {
 };
 
 interface Ioredis {
-  Redis: new (url: string, options: object) => Client & { disconnect(): void };
+  /** Version 5.0 has no export by name. */
+  default: new (
+    url: string,
+    options: object,
+  ) => Client & { disconnect(): void };
 }
 
 interface NodeRedis {
@@ -17,23 +21,26 @@ interface NodeRedis {
 }
 
 /** Neither reconnects: the command stops at an outage, and can be run again. */
-async function clientFor({ href }: URL): Promise<{ client: Client; close(): void }> {
+async function clientFor(address: RedisAddress): Promise<{ client: Client; close(): void }> {
+  const { origin, username, password, database, family } = address;
   const { name, driver } = await loadDriver("Redis", ["ioredis", "redis"]);
   if (name === "ioredis") {
-    const client = new (driver as Ioredis).Redis(href, {
+    const settings = { username, password, db: database, family };
+    const client = new (driver as Ioredis).default(origin, {
+      ...settings,
       lazyConnect: true,
       retryStrategy: null,
       disconnectTimeout: 0,
     });
     return { client, close: () => client.disconnect() };
   }
-  const client = (driver as NodeRedis).createClient({ url: href, socket: { reconnectStrategy: false } });
+  const socket = { family, reconnectStrategy: false };
+  const client = (driver as NodeRedis).createClient({ url: origin, username, password, database, socket });
   return { client, close: () => void (client.isOpen && client.destroy()) };
 }
 
-export async function openRedis(url: URL, allowEviction: boolean | undefined): Promise<OpenStore> {
-  if (!/^(\/\d*)?$/.test(url.pathname)) throw new UsageError("--store: a Redis database is a number, as in /0");
-  const { client, close } = await clientFor(url);
+export async function openRedis(address: RedisAddress, allowEviction: boolean | undefined): Promise<OpenStore> {
+  const { client, close } = await clientFor(address);
   // Only this event has the cause. After it ioredis may go on, in database 0 if the one asked for was refused.
   const failure = new Promise<never>((_, reject) => client.on("error", reject));
   try {
@@ -41,6 +48,6 @@ export async function openRedis(url: URL, allowEviction: boolean | undefined): P
     return { store: redisStore(client, { allowEviction }), close };
   } catch (error) {
     close();
-    throw new Error(`Redis at ${url.host}: ${messageOf(error)}`);
+    throw new Error(`Redis at ${address.host}: ${messageOf(error)}`);
   }
 }
