@@ -1,7 +1,19 @@
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import {
+  chownSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { scratchFiles } from "@pds/testing/scratch";
 import { numbered } from "@pds/testing/vectors";
 import { expect, test } from "vitest";
@@ -80,6 +92,60 @@ test("a state in use is refused, and a killed run leaves it whole and free", asy
   expect(spawnPds(["dedup", "--state", state], "a\nb\nc\n")).toEqual(printed("b\nc\n"));
 });
 
+/** Leaves the name of a run in another container, which has this one's process id. */
+function lockedElsewhere(state) {
+  const name = join(`${state}.lock`, `${process.pid}@elsewhere@1`);
+  mkdirSync(dirname(name));
+  writeFileSync(name, "");
+  return name;
+}
+
+test("a lock from another container holds while it is touched, and is taken once it is not", async () => {
+  const state = stateOf("a\n");
+  const name = lockedElsewhere(state);
+  const touching = setInterval(() => writeFileSync(name, "."), 100);
+  const second = startPds(["dedup", "--state", state]);
+  const message = Buffer.concat(await second.stderr.toArray());
+  clearInterval(touching);
+  expect(`${message}`).toMatch(/in use/);
+  const aWhileAgo = new Date(Date.now() - 9000);
+  utimesSync(name, aWhileAgo, aWhileAgo);
+  expect(spawnPds(["dedup", "--state", state], "a\nb\n")).toEqual(printed("b\n"));
+  expect(existsSync(`${state}.lock`)).toBe(false);
+});
+
+test("a run that is blocked on its output keeps the lock", async () => {
+  const state = file();
+  const first = startPds(["dedup", "--state", state, file(numbered("line", 500_000).join("\n"))]);
+  await once(first.stdout, "readable");
+  expect(spawnPds(["dedup", "--state", state], "c\n").stderr).toMatch(/in use/);
+  first.stdout.resume();
+  expect(await once(first, "exit")).toEqual([0, null]);
+});
+
+test("a run that has lost the lock does not write the state", async () => {
+  const state = stateOf("a\n");
+  const before = readFileSync(state);
+  const child = startPds(["dedup", "--state", state]);
+  child.stdin.write("b\n");
+  await once(child.stdout, "data");
+  rmSync(`${state}.lock`, { recursive: true });
+  child.stdin.end();
+  expect(`${await child.stderr.toArray()}`).toMatch(/another run took it over/);
+  expect(readFileSync(state).equals(before)).toBe(true);
+});
+
+test("a state keeps its owner, and a link to one that is not made yet stays a link", () => {
+  const [state, link] = [file(), file()];
+  symlinkSync(basename(state), link);
+  spawnPds(["dedup", "--state", link], "a\n");
+  // Only root may give a file away.
+  if (process.getuid?.() === 0) chownSync(state, 1234, 5678);
+  const { uid, gid } = statSync(state);
+  expect(spawnPds(["dedup", "--state", link], "a\nb\n")).toEqual(printed("b\n"));
+  expect([readlinkSync(link), statSync(state)]).toMatchObject([basename(state), { uid, gid }]);
+});
+
 test("a closed pipe ends quietly, and records nothing", async () => {
   const state = stateOf("a\n");
   const before = readFileSync(state);
@@ -104,7 +170,7 @@ test.each([
   expect([status, stderr]).toEqual([1, expect.stringMatching(/^pds: .*file too large\n$/)]);
   expect([
     readFileSync(state).equals(before),
-    readdirSync(dirname(state)).filter((name) => name.endsWith(".tmp")),
+    readdirSync(dirname(state)).filter((name) => name.includes(".tmp")),
   ]).toEqual([true, []]);
 });
 

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync, symlinkSync } from "node:fs";
+import { readFileSync, symlinkSync, truncateSync } from "node:fs";
 import { dirname } from "node:path";
 import { BloomFilter, planBloomFilter, SeenHistory, WindowedBloomFilter } from "@pds/bloom";
 import { CuckooFilter } from "@pds/cuckoo";
@@ -150,4 +150,11 @@ test("plan gives the size and the rates past capacity", async () => {
     status: 2,
     stderr: expect.stringContaining("pass 0.05"),
   });
+});
+
+test.each(["inspect", "has"])("%s refuses a file of another kind by its start", async (command) => {
+  // No Buffer is this long, so it cannot have been read whole. It takes no room on the disk.
+  const path = file("not a sketch");
+  truncateSync(path, 2 ** 36);
+  expect(await pds([command, path])).toEqual(refused(1, /signature/));
 });

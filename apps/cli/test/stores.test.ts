@@ -31,7 +31,7 @@ function installedWith(...drivers) {
   const folder = file();
   cpSync(dirname(COMMAND), folder, { recursive: true });
   mkdirSync(join(folder, "node_modules"));
-  for (const name of ["commander", "fast-write-atomic", "xxhash-wasm", ...drivers]) {
+  for (const name of ["commander", "xxhash-wasm", ...drivers]) {
     const candidates = createRequire(import.meta.url).resolve.paths(name);
     symlinkSync(candidates.map((path) => join(path, name)).find(existsSync), join(folder, "node_modules", name));
   }

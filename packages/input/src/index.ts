@@ -1,4 +1,4 @@
-export { ByteList } from "./bytes/byte-list";
+export { peek, readBytes } from "./bytes/chunks";
 export { doubled } from "./bytes/doubled";
 export { inputsOf } from "./bytes/paths";
 export { formatBytes } from "./bytes/sizes";
@@ -6,6 +6,7 @@ export { coalesce } from "./bytes/waiting";
 export { explainSystemError, InputError, locate, nameOf, RowError, UsageError } from "./errors";
 export { type DateOrder, FORMATS, type InputOptions, isPlainLines, type Listener, type Needs } from "./options";
 export { readPlainLines, readRows } from "./read";
+export { ByteList } from "./rows/byte-list";
 export { splitValues } from "./rows/keys";
 export { RowBatch } from "./rows/row-batch";
 export { warnOfStrayBytes } from "./rows/stray-bytes";

@@ -68,7 +68,7 @@ async function dedup(files: readonly string[], options: DedupOptions): Promise<v
   const newText = isPlainLines(options) ? newLines : newRows;
   const paths = inputsOf(files);
   const state = options.state === undefined ? undefined : checkDestination(options.state, paths);
-  if (state) await lock(state);
+  const held = state === undefined ? undefined : await lock(state);
   const filter = state && existsSync(state) ? await openState(state, options) : newFilter(options);
 
   let hasWarned = false;
@@ -83,7 +83,9 @@ async function dedup(files: readonly string[], options: DedupOptions): Promise<v
   // Only a run that wrote everything gets here. Any other leaves the state as it was, and can simply be repeated.
   if (state) {
     syncOutput();
-    await replaceFile(state, filter.toBytes());
+    const bytes = filter.toBytes();
+    held?.check();
+    await replaceFile(state, bytes);
   }
 }
 

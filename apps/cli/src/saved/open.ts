@@ -4,12 +4,11 @@ import { CuckooFilter } from "@pds/cuckoo";
 import { CountMinSketch, TopK } from "@pds/frequency";
 import { type Hasher, murmur3, murmur64a, xxhash64 } from "@pds/hash";
 import { HyperLogLog } from "@pds/hyperloglog";
-import { InputError, nameOf } from "@pds/input";
+import { explainSystemError, InputError, nameOf, peek, readBytes } from "@pds/input";
 import { MinHash } from "@pds/minhash";
 import { QuantileSketch } from "@pds/quantiles";
 import { decodeHyperLogLog } from "@pds/redis-compat-encoding";
 import { RibbonFilter } from "@pds/ribbon";
-import { readWhole } from "./replace";
 import { StoredHistory } from "./stored-history";
 
 const CLASSES = {
@@ -60,10 +59,30 @@ function withoutWriteTokens(contents: Buffer): Buffer {
   return contents[0] === 0xf7 && contents[1] === 1 ? contents.subarray(3 + 6 * contents[2]) : contents;
 }
 
+/** How the forms start, as one-byte text: Redis's, ours, ours in base64, and ours behind write tokens. */
+const SIGNATURE = /^(HYLL|\x89PDS|"?iVBEU|\xf7)/;
+const SIGNATURE_BYTES = 6;
+
+/** A file of another kind may be huge, so no more than its start is read. */
+async function readIfSaved(path: string): Promise<Buffer> {
+  const parts: Buffer[] = [];
+  try {
+    const [head, chunks] = await peek(readBytes(path), ({ length }) => length >= SIGNATURE_BYTES);
+    const isSaved = SIGNATURE.test(head.toString("latin1", 0, SIGNATURE_BYTES));
+    for await (const chunk of chunks) {
+      parts.push(Buffer.from(chunk));
+      if (!isSaved) break;
+    }
+  } catch (error) {
+    throw explainSystemError(error, path);
+  }
+  return Buffer.concat(parts);
+}
+
 /** Opens any of our saved forms, as bytes, base64 or a store's value on Redis, or a Redis HyperLogLog value. */
 export async function openSaved(path: string): Promise<Saved> {
-  const contents = await readWhole(path);
-  const start = contents.toString("latin1", 0, 6);
+  const contents = await readIfSaved(path);
+  const start = contents.toString("latin1", 0, SIGNATURE_BYTES);
   if (contents.length <= 1) throw new InputError(`${nameOf(path)}: it is empty, so it holds no saved sketch or filter`);
   if (start.startsWith("HYLL")) {
     const [registers, value] = inFile(path, () => withoutAppendedNewline(contents, decodeHyperLogLog));

@@ -1,16 +1,26 @@
-import { accessSync, constants, createReadStream, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
-import { buffer } from "node:stream/consumers";
+import {
+  accessSync,
+  closeSync,
+  constants,
+  fsyncSync,
+  lstatSync,
+  openSync,
+  readlinkSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
+import { basename, dirname, isAbsolute, join } from "node:path";
+import { Readable } from "node:stream";
 import { explainSystemError, InputError } from "@pds/input";
-import writeAtomic from "fast-write-atomic";
 import { warn } from "../printing/output";
 
-export async function readWhole(path: string): Promise<Buffer> {
-  try {
-    return await buffer(path === "-" ? process.stdin : createReadStream(path, { highWaterMark: 2 ** 22 }));
-  } catch (error) {
-    throw explainSystemError(error, path);
-  }
+/** Where a file that does not exist yet would be made. A link to it stays a link. */
+function futurePath(path: string): string {
+  const folder = realpathSync.native(dirname(path));
+  const own = join(folder, basename(path));
+  if (!lstatSync(own, { throwIfNoEntry: false })?.isSymbolicLink()) return own;
+  const target = readlinkSync(own);
+  return futurePath(isAbsolute(target) ? target : `${folder}/${target}`);
 }
 
 /** The real file behind a path that is about to be replaced. It is checked before the work, so that a typo costs nothing. */
@@ -19,7 +29,7 @@ export function checkDestination(path: string, inputs: readonly string[] = []): 
   try {
     const existing = statSync(path, { throwIfNoEntry: false });
     if (existing && !existing.isFile()) throw new InputError(`${path}: it is not a regular file`);
-    const target = existing ? realpathSync(path) : join(realpathSync(dirname(path)), basename(path));
+    const target = existing ? realpathSync(path) : futurePath(path);
     if (inputs.some((input) => input !== "-" && statSync(input).isFile() && realpathSync(input) === target)) {
       throw new InputError(`${path}: it is also an input, and would be overwritten`);
     }
@@ -30,19 +40,30 @@ export function checkDestination(path: string, inputs: readonly string[] = []): 
   }
 }
 
-/**
- * A kill or a full disk leaves the old file whole. The better-known write-file-atomic and atomically do not:
- * they take a short write for a whole one.
- */
-export async function replaceFile(target: string, bytes: Uint8Array): Promise<void> {
-  const old = statSync(target, { throwIfNoEntry: false });
-  // The new file has the old one's permissions from its first byte on.
-  const usualMask = old && process.umask(~old.mode & 0o777);
+/** Makes a rename survive a crash. Windows and some network file systems cannot, and the file is whole either way. */
+function syncFolder(folder: string): void {
+  let descriptor: number | undefined;
   try {
-    await writeAtomic.promise(target, bytes);
+    descriptor = openSync(folder, "r");
+    fsyncSync(descriptor);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EIO") throw error;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+/** A kill or a full disk leaves the old file whole. The new one has its owner and permissions. */
+export async function replaceFile(target: string, bytes: Uint8Array): Promise<void> {
+  // Loading it takes over the signals, which would then wait for a long computation to end.
+  const { writeFile } = await import("atomically");
+  // It would end the process in silence at a limit on the size of files, which the write reports.
+  process.removeAllListeners("SIGXFSZ").on("SIGXFSZ", () => {});
+  try {
+    // Given bytes and not a stream, it takes a short write to a full disk for a whole one.
+    await writeFile(target, Readable.from([bytes]));
+    syncFolder(dirname(target));
   } catch (error) {
     throw explainSystemError(error, target);
-  } finally {
-    if (usualMask !== undefined) process.umask(usualMask);
   }
 }

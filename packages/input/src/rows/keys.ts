@@ -7,9 +7,9 @@
 
 import { isUtf8 } from "node:buffer";
 import { BACKSLASH, TAB } from "../bytes/ascii";
-import type { ByteList } from "../bytes/byte-list";
 import type { Fields } from "../formats/format-reader";
 import type { ByteText } from "../text/byte-text";
+import type { ByteList } from "./byte-list";
 
 /** Appends `count` fields from `first` on to the list's open item. */
 export function appendValues(list: ByteList, fields: Fields, first: number, count: number): void {

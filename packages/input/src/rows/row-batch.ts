@@ -1,6 +1,6 @@
-import { ByteList } from "../bytes/byte-list";
 import type { Source } from "../formats/source";
 import type { ByteText } from "../text/byte-text";
+import { ByteList } from "./byte-list";
 
 /** Lines that say how to read the rows, such as a table's header. */
 export interface Header {

@@ -1,5 +1,5 @@
+import { doubled } from "../bytes/doubled";
 import type { ByteText } from "../text/byte-text";
-import { doubled } from "./doubled";
 
 /** Up to this length a loop is faster than a call of Buffer's native copy. */
 const MOST_LOOPED_BYTES = 64;
