@@ -51,9 +51,8 @@ test("several --by columns go under their own names, and a number that waits kee
   });
 });
 
-test("a log's - and JSON's null are no value, and are counted", async () => {
-  const log = ["-", "512"].map((size) => `1.2.3.4 - - [17/May/2015:10:05:03 +0000] "GET / HTTP/1.1" 200 ${size}`);
-  for (const input of [lines(...log), lines('{"bytes":null}', '{"bytes":5.12e2}')]) {
+test("a W3C log's - and JSON's null are no value, and are counted", async () => {
+  for (const input of [lines("#Fields: sc-bytes", "-", "512"), lines('{"bytes":null}', '{"bytes":5.12e2}')]) {
     expect(await pds(["quantiles", "--column", "bytes"], input)).toMatchObject({
       stdout: lines(HEADER, `1${"\t512".repeat(6)}`),
       stderr: expect.stringContaining("skipped 1 row"),

@@ -2,16 +2,31 @@ export { peek, readBytes } from "./bytes/chunks";
 export { doubled } from "./bytes/doubled";
 export { inputsOf } from "./bytes/paths";
 export { formatBytes } from "./bytes/sizes";
-export { coalesce } from "./bytes/waiting";
+export { isSilent } from "./bytes/waiting";
 export { explainSystemError, InputError, locate, nameOf, RowError, UsageError } from "./errors";
-export { type DateOrder, FORMATS, type InputOptions, isPlainLines, type Listener, type Needs } from "./options";
+export {
+  type Condition,
+  type DateOrder,
+  FORMATS,
+  type InputOptions,
+  isPlainLines,
+  type Listener,
+  type Needs,
+} from "./options";
 export { readPlainLines, readRows } from "./read";
 export { ByteList } from "./rows/byte-list";
 export { splitValues } from "./rows/keys";
 export { RowBatch } from "./rows/row-batch";
-export { warnOfStrayBytes } from "./rows/stray-bytes";
-export { type ByteText, decode, encodingAdvice, quoted, STRAY_BYTE_BASE, toByteText } from "./text/byte-text";
+export {
+  type ByteText,
+  decode,
+  encodingAdvice,
+  PASS_ENCODING,
+  quoted,
+  STRAY_BYTE_BASE,
+  toByteText,
+} from "./text/byte-text";
 export { DECIMAL_MARKS } from "./text/numerals";
 export { readLines } from "./text/passages";
 export { type NumberOptions, NumberReader } from "./values/numbers/number-reader";
-export { zoneFromOption } from "./values/times/zones";
+export { UTC_NAME } from "./values/times/zones";

@@ -3,7 +3,7 @@ import { UsageError } from "./errors";
 
 /** A column that the command needs, and the option that named it. */
 export interface Wanted {
-  option: "--column" | "--by" | "--time";
+  option: "--column" | "--by" | "--time" | "--where";
   name: string;
 }
 
@@ -11,6 +11,13 @@ export type DateOrder = "dmy" | "mdy";
 
 export const FORMATS = ["lines", "csv", "tsv", "jsonl", "log"] as const;
 export type Format = (typeof FORMATS)[number];
+
+/** A column is this text, or has a match of this pattern. No value counts as empty text. */
+export interface Condition {
+  column: string;
+  expected: string | RegExp;
+  isNegated: boolean;
+}
 
 /** What the user says about the input. Every command that reads files takes these, and what is left out is inferred. */
 export interface InputOptions {
@@ -25,11 +32,17 @@ export interface InputOptions {
   quote?: string;
   escape?: string;
   logFormat?: string;
+  /** Only the rows that meet all of these are read. */
+  where?: Condition[];
+  /** The texts that are no value, in place of a table's unquoted `\N` and `NULL`. */
+  null?: string[];
+  /** The zone of times without an offset. */
+  inputTimeZone?: TimeZone;
 }
 
 export interface TimeNeed {
   column: string;
-  /** That of times without an offset. */
+  /** That of times without an offset, unless the options have one. */
   zone: TimeZone;
   dateOrder?: DateOrder;
 }
@@ -40,6 +53,10 @@ export interface Needs {
   time?: TimeNeed;
   /** The key will be read as a number. */
   numbers?: boolean;
+  /** The key will be kept, and not only hashed. */
+  keepsKeys?: boolean;
+  /** Rows will be printed as they came: those with a key, or "all". */
+  text?: "keyed" | "all";
 }
 
 /** Who is told how the reading goes. */
@@ -49,42 +66,33 @@ export interface Listener {
   advance?(bytes: number): void;
 }
 
-/** The key's columns, then the group's, then the time's. */
-export function wantedColumns({ column = [] }: InputOptions, { by = [], time }: Needs): Wanted[] {
+/** The key's columns, then the group's, the time's and the conditions'. */
+export function wantedColumns({ column = [], where = [] }: InputOptions, { by = [], time }: Needs): Wanted[] {
   return [
     ...column.map((name): Wanted => ({ option: "--column", name })),
     ...by.map((name): Wanted => ({ option: "--by", name })),
     ...(time ? [{ option: "--time", name: time.column } as const] : []),
+    ...where.map(({ column: name }): Wanted => ({ option: "--where", name })),
   ];
 }
 
 /** The format that the options name or imply. Undefined if it is left to be inferred. */
 export function statedFormat(options: InputOptions, wanted: readonly Wanted[]): Format | undefined {
-  const tableOption = (["delimiter", "quote", "escape"] as const).find((name) => options[name] !== undefined);
-  const isLog = options.logFormat !== undefined;
-  const implied = isLog ? "log" : tableOption ? "csv" : wanted.length === 0 ? "lines" : undefined;
-  const format = options.format ?? implied;
-  if (isLog && format !== "log") throw new UsageError(`--log-format does not go with --format ${format}`);
-  if (tableOption && format !== "csv" && format !== "tsv") {
-    throw new UsageError(
-      `--${tableOption} is for tables, and does not go with ${isLog ? "--log-format" : `--format ${format}`}`,
-    );
-  }
-  if (isLog && options.header) throw new UsageError("--header is for tables, and does not go with --log-format");
-  if (format === "lines" && wanted.length > 0) {
+  const isTable = (options.delimiter ?? options.quote ?? options.escape) !== undefined;
+  if (options.format === "lines" && wanted.length > 0) {
     throw new UsageError(`${wanted[0].option} needs columns, which --format lines has not`);
   }
-  const { delimiter, quote = '"' } = options;
-  if (
-    delimiter !== undefined &&
-    [quote, options.escape].some((mark) => mark?.length === 1 && delimiter.includes(mark))
-  ) {
-    throw new UsageError("--delimiter must differ from --quote and --escape");
-  }
-  return format;
+  if (options.format) return options.format;
+  if (options.logFormat !== undefined) return "log";
+  return isTable ? "csv" : wanted.length === 0 ? "lines" : undefined;
 }
 
 /** True if each line is a key as it stands, so that a command may hash `readPlainLines` without asking for rows. */
 export function isPlainLines(options: InputOptions, needs: Needs = {}): boolean {
-  return statedFormat(options, wantedColumns(options, needs)) === "lines" && !options.ignoreCase && !options.header;
+  return (
+    statedFormat(options, wantedColumns(options, needs)) === "lines" &&
+    !options.ignoreCase &&
+    !options.header &&
+    !options.null
+  );
 }

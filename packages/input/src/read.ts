@@ -2,9 +2,10 @@
 
 import { LINE_FEED } from "./bytes/ascii";
 import { isSilent } from "./bytes/waiting";
-import { nameOf } from "./errors";
+import { locate } from "./errors";
 import { type Evidence, openReader, SAMPLE_BYTES } from "./formats/choice";
-import type { FormatReader } from "./formats/format-reader";
+import type { FormatReader, RowSink } from "./formats/format-reader";
+import { isParquet, readParquet } from "./formats/parquet/parquet-reader";
 import { Source } from "./formats/source";
 import { type InputOptions, type Listener, type Needs, wantedColumns } from "./options";
 import { Omissions } from "./rows/omissions";
@@ -19,8 +20,7 @@ const BATCH_BYTES = 2 ** 16;
 /** How long a pipe may be silent, in milliseconds, before the lines that have come are judged by themselves. */
 const PATIENCE = 250;
 
-async function* passagesOf(path: string, { encoding }: InputOptions, listener: Listener): AsyncIterable<Passage> {
-  const options = { encoding, warn: (message: string): void => listener.warn(`${nameOf(path)}:1: ${message}`) };
+async function* passagesOf(path: string, options: InputOptions, listener: Listener): AsyncIterable<Passage> {
   for await (const passage of readPassages(path, options)) {
     listener.advance?.(passage.bytes.length);
     yield passage;
@@ -48,13 +48,12 @@ interface Opening {
 }
 
 /** Reads until the format is clear. */
-async function open(passages: AsyncIterator<Passage>, collector: RowCollector): Promise<Opening> {
+async function open(passages: AsyncIterator<Passage>, source: Source, sink: RowSink): Promise<Opening> {
   const held: Passage[] = [];
   let sample = "";
   /** A joined file may be laid out differently, so the sample ends at its byte order mark. */
   let isWhole = false;
-  const attempt = (evidence: Evidence): FormatReader | undefined =>
-    openReader(collector.source, collector, sample, evidence);
+  const attempt = (evidence: Evidence): FormatReader | undefined => openReader(source, sink, sample, evidence);
   for (;;) {
     const next = passages.next();
     const onSilence = held.length > 0 && (await isSilent(next, PATIENCE)) && attempt("paused");
@@ -70,10 +69,15 @@ async function open(passages: AsyncIterator<Passage>, collector: RowCollector): 
   }
 }
 
-async function* batchesOf(collector: RowCollector, omissions: Omissions, listener: Listener): AsyncIterable<RowBatch> {
-  const { batch, source } = collector;
+async function* textBatches(
+  source: Source,
+  collector: RowCollector,
+  omissions: Omissions,
+  listener: Listener,
+): AsyncIterable<RowBatch> {
+  const { batch } = collector;
   const passages = passagesOf(source.path, source.options, listener)[Symbol.asyncIterator]();
-  const { reader, held, next } = await open(passages, collector);
+  const { reader, held, next } = await open(passages, source, collector);
   function* readPassage(passage: Passage): Iterable<RowBatch> {
     for (const piece of inPieces(passage)) {
       reader.read(piece);
@@ -81,16 +85,28 @@ async function* batchesOf(collector: RowCollector, omissions: Omissions, listene
       batch.clear();
     }
   }
-  for (const passage of held.splice(0)) yield* readPassage(passage);
-  for (let step = await (next ?? passages.next()); !step.done; step = await passages.next()) {
-    yield* readPassage(step.value);
+  try {
+    for (const passage of held.splice(0)) yield* readPassage(passage);
+    for (let step = await (next ?? passages.next()); !step.done; step = await passages.next()) {
+      yield* readPassage(step.value);
+    }
+    reader.finish();
+  } catch (error) {
+    throw locate(error, source.path, reader.line);
   }
-  reader.finish();
   yield batch;
-  omissions.addFile(collector, reader);
+  if (reader.advice && collector.firstLine > 0)
+    omissions.addLog(source.place(collector.firstLine), reader.advice, collector.fields);
 }
 
-/** The rows that have a key and all that the command needs. The others are counted in one warning at the end. */
+async function* parquetBatches(source: Source, collector: RowCollector): AsyncIterable<RowBatch> {
+  for await (const _ of readParquet(source, collector)) {
+    yield collector.batch;
+    collector.batch.clear();
+  }
+}
+
+/** The rows that have a key and all that is needed. The others are counted in one warning at the end. */
 export async function* readRows(
   paths: readonly string[],
   options: InputOptions,
@@ -101,8 +117,11 @@ export async function* readRows(
   const omissions = new Omissions(wanted);
   for (const path of paths) {
     const source = new Source(path, wanted, options, listener.warn);
-    const times = needs.time && new TimeColumn(needs.time, source);
-    yield* batchesOf(new RowCollector(source, needs, times), omissions, listener);
+    const collector = new RowCollector(source, needs, omissions, needs.time && new TimeColumn(needs.time, source));
+    // Where its lines are needed, Parquet is refused as what is not text.
+    if (options.column && !needs.text && (await isParquet(path))) yield* parquetBatches(source, collector);
+    else yield* textBatches(source, collector, omissions, listener);
+    omissions.hasRows ||= collector.firstLine > 0;
   }
-  omissions.report(listener.warn);
+  omissions.report(listener.warn, needs.text === "all" ? "kept" : "skipped");
 }

@@ -1,4 +1,7 @@
+import { seeded } from "@pds/testing/random";
+import fc from "fast-check";
 import { expect, test } from "vitest";
+import { JsonScanner } from "../src/formats/json/json-scanner";
 import { column, lines } from "./reading";
 
 test.each([
@@ -24,7 +27,7 @@ test("a column's number is its place in the first row, also among keys that are 
 });
 
 test("byte order marks and NULs between rows are skipped", async () => {
-  expect(await column(lines('\ufeff{"u":1}', '\ufeff{"u":2}', '\0\0{"u":3}'), "u")).toEqual([["1", "2", "3"], []]);
+  expect(await column(lines('\ufeff{"u":1}', '\ufeff{"u":2}', '\0\0\0\0{"u":3}'), "u")).toEqual([["1", "2", "3"], []]);
 });
 
 test("a value may be nested up to the limit, and no further", async () => {
@@ -37,4 +40,45 @@ test("a value may be nested up to the limit, and no further", async () => {
 test("a string of millions of escapes does not overflow", async () => {
   const text = `{"note":"${"\\n".repeat(5_000_000)}","u":12345678901234567891}`;
   expect(await column(text, "u")).toEqual([["12345678901234567891"], []]);
+});
+
+test("the scanner takes what JSON.parse takes, and finds the same values", () => {
+  const random = seeded(process.env.FUZZ_SEED ?? 1);
+  const marks = '{}[]":,\\ \t\r\x01-+.01eEu/tn';
+  const objects = fc.sample(fc.dictionary(fc.string({ maxLength: 3 }), fc.jsonValue({ maxDepth: 2 }), { maxKeys: 4 }), {
+    numRuns: 3000,
+    seed: 1,
+  });
+  const scanner = new JsonScanner();
+  const outcomes = { taken: 0, refused: 0 };
+  for (const object of objects) {
+    const whole = JSON.stringify(object, null, random.below(2)).replaceAll("\n", "\t");
+    for (let round = 0; round < 10; round++) {
+      const at = random.below(whole.length);
+      const put = random.below(3) ? marks[random.below(marks.length)] : "";
+      const text = `${whole.slice(0, at)}${put}${whole.slice(at + random.below(2))}\n`;
+      let expected;
+      try {
+        expected = JSON.parse(text);
+      } catch {}
+      const isTaken = scanner.scan(Buffer.from(text, "latin1"), text, 0, text.length - 1);
+      expect(isTaken, text).toBe(expected !== undefined);
+      outcomes[isTaken ? "taken" : "refused"]++;
+      if (!isTaken) continue;
+      const members = Array.from({ length: scanner.length / 4 }, (_, i) => scanner.members.slice(4 * i, 4 * i + 4));
+      const found = members.map(([a, b, c, d]) => [JSON.parse(`"${text.slice(a, b)}"`), JSON.parse(text.slice(c, d))]);
+      expect(JSON.stringify(Object.fromEntries(found))).toBe(JSON.stringify(expected));
+    }
+  }
+  expect(Math.min(outcomes.taken, outcomes.refused)).toBeGreaterThan(5000);
+});
+
+test.each(['{"u":1,"v":01}', '{"u":1,"v":"\\x"}', '{"u":1,}', '{"u":1}{"u":2}', '{"u":1,"v":[1}', '{"u":1,"v":"a'])(
+  "%s is refused, though its column is whole",
+  (line) => expect(column(lines('{"u":0}', line, '"}'), "u")).rejects.toThrow(/:2: it is not JSON Lines/),
+);
+
+test("the exact name comes before one in another case, and the last of two counts", async () => {
+  const text = lines('{"é":1,"\\u00c9":2}', '{"É":3,"É":4}', '{"é":5}');
+  expect(await column(text, "É")).toEqual([["2", "4", "5"], []]);
 });

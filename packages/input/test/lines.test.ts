@@ -27,8 +27,7 @@ test.each(
     "with CR line ends": clean.replaceAll("\n", "\r"),
     "in UTF-16": utf16(`\ufeff${clean}`),
     "in big-endian UTF-16": utf16(`\ufeff${clean}`).swap16(),
-    "in UTF-16 without a BOM": utf16(clean),
-    "in big-endian UTF-16 without a BOM": utf16(clean).swap16(),
+    "with the NULs of a rotation between lines": clean.replace("\n", `\n${"\0".repeat(9000)}`),
     "with a BOM before each line": clean.replace(/^(?=.)/gm, "\ufeff"),
     "after the NULs of a rotation": Buffer.concat([Buffer.alloc(MAX_LINE_BYTES + 5), Buffer.from(clean)]),
     "gzipped and padded": Buffer.concat([gzipSync(clean), Buffer.alloc(3_000_000)]),
@@ -45,13 +44,20 @@ test("other bytes, CRLF, a stray CR and a line of several chunks pass through", 
   expect(await read(file(""))).toHaveLength(0);
 });
 
-test.each(["用户\r\nid\r\n", "一\n\n二\n三"])("%j in UTF-16 without a BOM is known by its line ends", async (text) => {
-  expect(`${await read(file(utf16(text)))}`.trimEnd()).toBe(text.trimEnd());
-});
+test.each([
+  utf16("ann\nbob\n"),
+  utf16("ann\nbob\n").swap16(),
+  utf16("用户\n一\n"),
+  gzipSync(utf16("ann")),
+  Buffer.from("a\0\0\0\n\0\0\0"),
+  Buffer.from("./a\0./b\0"),
+  Buffer.from(BigInt64Array.of(1n, 2n, 3n).buffer),
+])("NUL bytes %# are refused as not text", (bytes) =>
+  expect(read(file(bytes))).rejects.toThrow(/not text.*--encoding/),
+);
 
-test("a mark within a line is text, and one NUL does not make UTF-16", async () => {
-  for (const text of ["a\nb\ufeffc\n", "a\0\nb\n", "\0a\nb\n", "ab\n\0cd\n", "ab\n\0\0\0\0c\n\0\0\0\0d\n"])
-    expect(`${await read(file(text))}`).toBe(text);
+test("a mark within a line is text", async () => {
+  expect(`${await read(file("a\nb\ufeffc\n"))}`).toBe("a\nb\ufeffc\n");
 });
 
 test.each([
@@ -64,12 +70,9 @@ test.each([
   expect(`${await read(file(Buffer.from(bytes, "latin1")), { encoding })}`).toBe(text);
 });
 
-test("an encoding that the bytes contradict is refused, and UTF-16 that cannot be told is warned of", async () => {
+test("an encoding that the bytes contradict is refused", async () => {
   await expect(read(file(Buffer.of(0x81, 10)), { encoding: "gbk" })).rejects.toThrow(/not all gbk.*--encoding/);
   await expect(read(file("\ufeffa\n"), { encoding: "gbk" })).rejects.toThrow(/mark says utf-8/);
-  const warnings = [];
-  await read(file(utf16("用户\nid\n").swap16()), { warn: (message) => warnings.push(message) });
-  expect(warnings).toEqual([expect.stringContaining("--encoding utf-16le")]);
 });
 
 const padded = (zeros) => file(Buffer.concat([gzipSync("a\n"), Buffer.alloc(zeros), gzipSync("b\n")]));

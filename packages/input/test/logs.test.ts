@@ -1,3 +1,4 @@
+import { timeZoneNamed } from "@pds/calendar";
 import { describe, expect, test } from "vitest";
 import { column, lines, read, timeIn } from "./reading";
 
@@ -38,7 +39,7 @@ describe("without --log-format", () => {
     "[2026-11-10T00:30:00Z] 203.0.113.9 - -",
     "Nov  9 23:30:00 edge nginx[5]: 203.0.113.9 - -",
     "\x1b[36mproxy |\x1b[0m 203.0.113.9 - -",
-    "\0\x00203.0.113.9 - -",
+    "\0\0\0\x00203.0.113.9 - -",
   ])("%j has its client and every other column", (start) => expectValues(`${start} ${REST}\n`, VALUES));
 
   test("the client may be a name, or IPv6", async () => {
@@ -63,31 +64,58 @@ describe("without --log-format", () => {
     }));
 
   test("a dash is no value, and NULs between lines are skipped", async () => {
-    const text = `::1 - - ${REST}\n- - - ${REST}\n${"\0".repeat(9000)}::2 - - ${REST}\n\0\0`;
+    const text = `::1 - - ${REST}\n- - - ${REST}\n${"\0".repeat(9000)}::2 - - ${REST}\n\0\0\0\0`;
     expect(await column(text, "ip")).toEqual([["::1", "::2"], [expect.stringMatching(/skipped 1 row .*in:2/)]]);
   });
 
   test("a proxy's address is not counted in silence", async () => {
     await expect(column(`203.0.113.9:51234 10.0.0.2 - - ${REST}`, "ip")).rejects.toThrow(/both .*--log-format/);
     const text = lines(`10.0.0.2 - - ${REST} "-"`, `10.0.0.2 - - ${REST} "203.0.113.9, 10.0.0.7"`);
-    expect((await column(text, "ip"))[1]).toEqual([expect.stringMatching(/^in:2: .*"203.0.113.9".*--log-format/)]);
+    expect((await column(text, "ip"))[1]).toEqual([expect.stringMatching(/^in:2: some lines .*"203.0.113.9"/)]);
   });
 
   test.each([
-    ["10.0.0.2 - -", " 203.0.113.9", /"10.0.0.2".*proxy.*"203.0.113.9"/],
-    ["10.0.0.2 - -", ' "203.0.113.9" 0.003', /proxy.*"203.0.113.9"/],
-    ["10.0.0.2 - -", " rt=0.1 xff=203.0.113.9, 10.0.0.7", /proxy.*"203.0.113.9"/],
-    ["web-1  | 172.18.0.1 - -", ' "203.0.113.9"', /proxy.*"203.0.113.9"/],
-    ["::1 - -", ' "203.0.113.9"', /proxy.*"203.0.113.9"/],
-    ["::ffff:10.0.0.2 - -", ' "203.0.113.9"', /proxy.*"203.0.113.9"/],
-    ["Nov  9 23:30:00 10.0.0.2 nginx: a.test - -", "", /server.*"a.test"/],
-    ["203.0.113.9:51234 - -", "", /with its port/],
-    ["[2001:db8::7]:51234 - -", "", /with its port/],
-    ["access.log.1:203.0.113.9 - -", "", /file name/],
-  ])("the client of %j with %j at the end is doubted", async (start, end, message) => {
-    const [, warnings] = await column(`${start} ${REST}${end}\n`, "ip");
-    expect(warnings).toEqual([expect.stringMatching(message)]);
-    expect(warnings[0]).toMatch(/^in:1: .*--log-format/);
+    ["198.51.100.1 - -", ' "203.0.113.9"'],
+    ["10.0.0.2 - -", " 203.0.113.9"],
+    ["10.0.0.2 - -", ' "203.0.113.9:51234" 0.003'],
+    ["10.0.0.2 - -", " rt=0.1 xff=203.0.113.9, 10.0.0.7"],
+    ["web-1  | 172.18.0.1 - -", ' "203.0.113.9"'],
+    ["::1 - -", ' "203.0.113.9"'],
+    ["::ffff:10.0.0.2 - -", ' "203.0.113.9"'],
+  ])("%j with %j at the end is a proxy, and is refused until a column is named", async (start, end) => {
+    const text = `${start} ${REST}${end}\n`;
+    for (const name of ["ip", "1"])
+      await expect(column(text, name)).rejects.toThrow(/:1: .*proxy.*--column x_forwarded_for/);
+    await expectValues(text, { "X-Forwarded-For": "203.0.113.9", remote_addr: start.split(" ").at(-3), path: "/p" });
+  });
+
+  test("a proxy is found after the first lines too, and a few clients' own proxies are none", async () => {
+    const [direct, forwarded] = ["-", "203.0.113.9"].map((client) => `198.51.100.1 - - ${REST} "${client}"\n`);
+    await expect(column(direct.repeat(300) + forwarded.repeat(60_000), "ip")).rejects.toThrow(/proxy/);
+    expect((await column((direct + direct + forwarded).repeat(300), "ip"))[1]).toEqual([]);
+  });
+
+  test.each([
+    ["203.0.113.9:51234", "203.0.113.9"],
+    ["203.0.113.9:2817", "203.0.113.9"],
+    ["[2001:db8::7]:51234", "2001:db8::7"],
+    ["2001:db8::7:51234", "2001:db8::7"],
+    ["2001:db8:1:2:3:4:5:6:80", "2001:db8:1:2:3:4:5:6"],
+    ["::ffff:203.0.113.9:80", "::ffff:203.0.113.9"],
+    ["2001:db8::7:443", "2001:db8::7:443"],
+    ["a.test:51234", "a.test"],
+    ["access.log.1:203.0.113.9", "203.0.113.9"],
+    ["logs/a:12:2001:db8::7", "2001:db8::7"],
+  ])("the client %s is %s, by every path", async (written, client) => {
+    const text = lines(...Array(201).fill(`${written} - - ${REST}`), `${written} - ida ${REST}`);
+    for (const options of [{}, { logFormat: "combined" }]) {
+      expect(await column(text, "ip", options)).toEqual([Array(202).fill(client), []]);
+    }
+  });
+
+  test("a server's address before a client's name is warned of", async () => {
+    const [, warnings] = await column(`Nov  9 23:30:00 10.0.0.2 nginx: a.test - - ${REST}\n`, "ip");
+    expect(warnings).toEqual([expect.stringMatching(/^in:1: both "10.0.0.2" and "a.test".*--log-format/)]);
   });
 
   test("an upstream's address, or the client's own, raises no doubt", () =>
@@ -95,7 +123,9 @@ describe("without --log-format", () => {
 
   test("NULs that cut a line off do not hide the row after them", async () => {
     const [cut, whole] = [`::1 - - ${REST.slice(0, 40)}`, `::2 - - ${REST}`];
-    expect(await read(lines(`${cut}${"\0".repeat(50)}${whole}\0\0\0\0`, "junk"), { column: ["ip"] })).toMatchObject({
+    expect(
+      await read(lines(`${cut}${"\0".repeat(50)}${whole}${"\0".repeat(8)}`, "junk"), { column: ["ip"] }),
+    ).toMatchObject({
       keys: ["::1", "::2"],
       printed: lines(cut, whole),
       warnings: [expect.stringMatching(/skipped 1 row .*in:2/)],
@@ -137,10 +167,26 @@ describe("--log-format", () => {
 
   test("variables and headers are columns, and a list of proxies gives its client", async () => {
     const client = "203.0.113.9";
-    const names = { "X-Forwarded-For": client, http_x_forwarded_for: client, 1: client, ip: "10.0.0.2", "%D": "77" };
+    const names = {
+      "X-Forwarded-For": client,
+      http_x_forwarded_for: client,
+      1: client,
+      remote_addr: "10.0.0.2",
+      "%D": "77",
+      duration: "77",
+    };
     const logFormat = `%{X-Forwarded-For}i ${COMBINED} %D`;
     await expectValues(`${client}, 10.0.0.7 10.0.0.2 - - ${REST} 77\n`, names, { logFormat });
+    await expect(column(`${client} 10.0.0.2 - - ${REST} 77\n`, "ip", { logFormat })).rejects.toThrow(/proxy/);
   });
+
+  test.each([
+    ["%s %>s", "200 404"],
+    ["%>s %s", "404 200"],
+    ["%<s %>s", "200 404"],
+  ])("the status of %s is the final one", (logFormat, line) =>
+    expectValues(line, { status: "404", "%>s": "404", "%s": "200" }, { logFormat }),
+  );
 
   test.each([
     ["$time_iso8601|$remote_addr|$request_uri", "2026-11-10T01:30:00+01:00|::1|/p?q"],
@@ -160,9 +206,6 @@ describe("--log-format", () => {
     const [clients] = await column(text, "ip", { logFormat: "$http_x_forwarded_for" });
     expect(clients).toEqual(["203.0.113.9", "2001:db8::7", "2001:db8::7:443"]);
   });
-
-  test("--header is refused, and not ignored", () =>
-    expect(column("ip\n::1\n", "ip", { logFormat: "%h", header: true })).rejects.toThrow(/--header is for tables/));
 
   test("a line that is cut off counts, and one that does not fit is warned of", async () => {
     const options = { logFormat: COMBINED };
@@ -218,12 +261,29 @@ describe("a W3C log", () => {
     expect((await column(iis, "agent"))[0]).toEqual(['An "agent"']);
   });
 
+  test("of times alone passes midnight, and lets a row come late", async () => {
+    const times = ["23:58:00", "00:00:01", "23:59:59", "00:00:02", "18:00:00", "09:00:00"];
+    const text = lines("#Date: 31-Dec-2026 23:00:00", "#Fields: time c-ip", ...times.map((time) => `${time} ::1`));
+    const days = ["2026-12-31", "2027-01-01", "2026-12-31", "2027-01-01", "2027-01-01", "2027-01-02"];
+    expect((await read(text, { column: ["ip"] }, timeIn())).times).toEqual(
+      days.map((day, i) => `${day}T${times[i]}.000Z`),
+    );
+  });
+
+  test("is in another zone if the user says so", async () => {
+    const { times } = await read(iis, { column: ["ip"], inputTimeZone: timeZoneNamed("Asia/Tokyo") }, timeIn());
+    expect(times[0]).toBe("2026-11-09T15:30:00.000Z");
+  });
+
   test("may have tabs, as CloudFront's do", () =>
     expectValues(lines("#Version: 1.0", "#Fields: x-note c-ip", "a b\t::1"), { ip: "::1", "x-note": "a b" }));
 
   test("warns if ip is a proxy's, and another field has the client", async () => {
     const text = lines("#Fields: c-ip X-Forwarded-For", "10.0.0.2 -", "10.0.0.2 203.0.113.9:51234,+10.0.0.7");
-    expect((await column(text, "ip"))[1]).toEqual([expect.stringMatching(/^in:3: .*"203.0.113.9".*X-Forwarded-For/)]);
+    expect((await column(text, "ip"))[1]).toEqual([
+      expect.stringMatching(/^in:3: .*"203.0.113.9".*x_forwarded_for.*c-ip/),
+    ]);
+    await expect(column(`${text}198.51.100.1 203.0.113.8\n`, "ip")).rejects.toThrow(/most lines come through a proxy/);
     expect((await column(text, "c-ip"))[1]).toEqual([]);
   });
 
@@ -237,4 +297,30 @@ describe("a W3C log", () => {
       expect.stringMatching(/^in:2: .*3 fields/),
     ]);
   });
+});
+
+test.each([{}, { logFormat: "common" }])("a dash for bytes is 0 with %j", (options) =>
+  expectValues(`::1 - - ${TIME} "GET / HTTP/1.1" 304 -\n`, { bytes: "0" }, options),
+);
+
+test.each([{}, { format: "log" }, { logFormat: "combined" }, { logFormat: "envoy" }] as const)(
+  "Docker's JSON around a line is refused with %j",
+  (options) => {
+    const text = lines(JSON.stringify({ log: `203.0.113.9 - - ${REST}\n`, stream: "stdout" }));
+    return expect(column(text, "ip", options)).rejects.toThrow(/:1: .*Docker's JSON.*jq -j .log/);
+  },
+);
+
+test("Zeek's #fields names its columns", async () => {
+  const start = ["#separator \\x09", "#set_separator\t,", "#empty_field\t(empty)", "#unset_field\t-", "#path\thttp"];
+  const header = lines(...start, "#fields\tts\tid.orig_h\turi\tuser_agent", "#types\ttime\taddr\tstring\tstring");
+  const rows = lines("1794270600.5\t::1\t/p?q\tAn agent", "1794270600.7\t::2\t/p\t(empty)");
+  const text = `${header}${rows}#close\t2026-11-10-01-00-00\n`;
+  expect(await read(text, { column: ["ip", "path"] }, timeIn())).toEqual({
+    keys: ["::1\t/p", "::2\t/p"],
+    times: [INSTANT, INSTANT],
+    warnings: [],
+    printed: header + rows,
+  });
+  expect((await column(text, "agent"))[0]).toEqual(["An agent"]);
 });

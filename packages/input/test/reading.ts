@@ -28,9 +28,9 @@ export async function read(contents: string | Buffer, options: InputOptions, nee
   const warn = (message) => result.warnings.push(message.replaceAll(path, "in"));
   for await (const batch of readRows([path], options, needs, { warn })) {
     for (let row = 0; row <= batch.count; row++) {
-      for (const header of batch.headers.filter((each) => each.row === row)) {
-        if (header.text !== lastHeader) result.printed += Buffer.from(header.text, "latin1");
-        lastHeader = header.text;
+      for (const header of batch.asides.filter((each) => each.row === row)) {
+        if (!header.isHeader || header.text !== lastHeader) result.printed += Buffer.from(header.text, "latin1");
+        if (header.isHeader) lastHeader = header.text;
       }
       if (row === batch.count) break;
       result.keys.push(batch.keys.at(row).toString());

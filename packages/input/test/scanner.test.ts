@@ -9,6 +9,7 @@ import { PlainRows } from "../src/formats/table/plain-rows";
 import { RecordScanner, type Style, UNFINISHED } from "../src/formats/table/scanner";
 import { TableReader } from "../src/formats/table/table-reader";
 import { wantedColumns } from "../src/options";
+import { Omissions } from "../src/rows/omissions";
 import { RowCollector } from "../src/rows/row-collector";
 
 // `npm run fuzz` passes --mode long.
@@ -76,7 +77,7 @@ test("the reader finds csv-parse's values by its fast path too, wherever the tex
     const index = random.below(3);
     const options = { column: ["abc"[index]], delimiter: "," };
     const source = new Source("in", wantedColumns(options, {}), options, () => {});
-    const collector = new RowCollector(source, {});
+    const collector = new RowCollector(source, {}, new Omissions(source.wanted));
     const reader = new TableReader(source, collector, inferDialect(["a,b,c"], source));
     for (let start = 0, end = 0; start < text.length; start = end) {
       end = text.indexOf("\n", start + random.below(150)) + 1 || text.length;

@@ -47,12 +47,6 @@ describe("what the user says is obeyed", () => {
       printed: lines("url", "/a", "/b"),
     });
   });
-
-  test.each([
-    [{ format: "jsonl", delimiter: ";" }, /--delimiter is for tables/],
-    [{ format: "csv", logFormat: "combined" }, /--log-format does not go/],
-    [{ delimiter: "'", quote: "'" }, /must differ/],
-  ] as const)("%j is refused", (options, message) => expect(column("a\n", "a", options)).rejects.toThrow(message));
 });
 
 describe("what is clear is inferred in silence", () => {
@@ -86,7 +80,6 @@ describe("a doubt or a misfit names the line and the flag", () => {
     ["words over words", lines("who,town", "Ida,Lyon", "Max,Bonn"), "1", /^in:1: .*--header or --no-header/],
     ["two delimiters that fit", lines("7,p;q;r", "8,p;s;t"), "1", /^in:1: .*--delimiter/],
     ["a short first row", lines("Staff", "1,x", "2,y"), "1", /^in:1: .*skipped as titles.*--no-header/],
-    ["notes as wide as the rows", lines("Run,7", "Day,9", "", "id,n", "1,5", "2,6", "3,7"), "1", /^in:4: .*header too/],
     ["a row of units", lines("id,mass", "no.,kg", "1,5", "2,6", "3,7"), "id", /^in:2: .*header too/],
     [
       "a row wider than the header",

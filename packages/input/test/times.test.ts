@@ -4,14 +4,13 @@ import { expect, test } from "vitest";
 import { RowError } from "../src/errors";
 import { TimeColumn } from "../src/values/times/time-column";
 import { instantOf, TimeReader } from "../src/values/times/time-reader";
-import { zoneFromOption } from "../src/values/times/zones";
 
 /** Reads the times as those of one file. */
 function readAll(texts, zone = "Asia/Shanghai", order = undefined) {
   const warnings = [];
   const column = new TimeColumn(
     { column: "time", zone: timeZoneNamed(zone), dateOrder: order },
-    { warn: (_topic, _line, message) => warnings.push(message) },
+    { options: {}, warn: (_topic, _line, message) => warnings.push(message) },
   );
   const times = texts.map((text) =>
     new Date(column.read(Buffer.from(text), 0, Buffer.byteLength(text), 1)).toISOString(),
@@ -87,14 +86,6 @@ test.each([
     times: [time],
     warnings: [expect.stringMatching(message)],
   });
-});
-
-test("--time-zone says how it took three letters", () => {
-  const warnings = [];
-  for (const name of ["UTC", "Japan", "Europe/London", "EST"])
-    zoneFromOption(name, (message) => warnings.push(message));
-  expect(warnings).toEqual([expect.stringMatching(/EST was taken as .*UTC-05:00/)]);
-  expect(() => zoneFromOption("BST", () => {})).toThrow(/--time-zone must be an IANA name/);
 });
 
 test.each([

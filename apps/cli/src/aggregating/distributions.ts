@@ -33,7 +33,8 @@ export class Distributions {
       for (let start = 0; row < batch.count; start = ends[row++]) {
         numbers[row] = groups.numberOf(bytes, start, ends[row], nameHashes[2 * row], 0);
         if (numbers[row] < sketches.length) continue;
-        if (sketches.push(new QuantileSketch()) % SKETCHES_PER_CHECK === 0) checkHeap(sketches.length, "fewer groups");
+        if (sketches.push(new QuantileSketch()) % SKETCHES_PER_CHECK === 0)
+          checkHeap(`${sketches.length} groups`, "fewer groups");
       }
     } catch (error) {
       throw locate(error, batch.source.path, batch.lines[row]);

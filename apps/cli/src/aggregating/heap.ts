@@ -8,9 +8,9 @@ const YOUNG_HEAP_BYTES = 48 * 2 ** 20;
 export const SKETCHES_PER_CHECK = 1000;
 
 /** V8 ends a process that fills its heap with a fatal error, which cannot be caught. So the run stops short of that. */
-export function checkHeap(groupCount: number, remedy: string): void {
+export function checkHeap(held: string, remedy: string): void {
   const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
   if (used < 0.8 * (limit - YOUNG_HEAP_BYTES)) return;
   const advice = `Use ${remedy}, or raise NODE_OPTIONS=--max-old-space-size`;
-  throw new InputError(`${groupCount} groups reach the limit of Node's memory. ${advice}`);
+  throw new InputError(`${held} reach the limit of Node's memory. ${advice}`);
 }

@@ -37,7 +37,7 @@ export class Sketches {
   flush(): void {
     this.pending.drain(this.sketches.length, (group, hashes) => {
       if (++this.updates % SKETCHES_PER_CHECK === 0)
-        checkHeap(this.sketches.length, "fewer groups or a lower --precision");
+        checkHeap(`${this.sketches.length} groups`, "fewer groups or a lower --precision");
       const sketch = this.of(group);
       this.sketches[group] = sketch;
       addHashes(sketch, hashes, hashes.length / 2);

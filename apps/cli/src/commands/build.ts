@@ -1,7 +1,8 @@
-import { type InputOptions, inputsOf, readRows, UsageError, warnOfStrayBytes } from "@pds/input";
+import { type InputOptions, inputsOf, readRows, UsageError } from "@pds/input";
 import { RibbonFilter } from "@pds/ribbon";
 import type { Command } from "commander";
 import { BatchHasher } from "../aggregating/hashes";
+import { warnOfStrayBytes } from "../aggregating/stray-bytes";
 import { terminal, warn } from "../printing/output";
 import { hasherFor, keyKindOf } from "../saved/key-seed";
 import { checkDestination, replaceFile } from "../saved/replace";

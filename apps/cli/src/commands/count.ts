@@ -9,12 +9,12 @@ import {
   readPlainLines,
   readRows,
   UsageError,
-  zoneFromOption,
 } from "@pds/input";
 import type { Command } from "commander";
 import { BatchHasher } from "../aggregating/hashes";
 import { addHashes } from "../aggregating/sketches";
 import { Tallies } from "../aggregating/tallies";
+import { zoneFromOption } from "../aggregating/zones";
 import { figuresOf, groupHeadings, jsonOf, tableOf } from "../printing/counts";
 import { toJson } from "../printing/escapes";
 import { terminal, warn, write, writeAll } from "../printing/output";
@@ -35,10 +35,10 @@ interface CountOptions extends InputOptions {
   json?: boolean;
 }
 
-function timeNeeded({ per, time, timeZone, dateOrder }: CountOptions): Needs["time"] {
+function timeNeeded({ per, time, timeZone, inputTimeZone, dateOrder }: CountOptions): Needs["time"] {
   if (per) return { column: time ?? "time", zone: zoneFromOption(timeZone ?? "UTC", warn), dateOrder };
-  if ((time ?? timeZone ?? dateOrder) !== undefined)
-    throw new UsageError("--time, --time-zone and --date-order need --per");
+  if ((time ?? timeZone ?? inputTimeZone ?? dateOrder) !== undefined)
+    throw new UsageError("--time, --time-zone, --input-time-zone and --date-order need --per");
   return undefined;
 }
 

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { BloomFilter, ScalableBloomFilter } from "@pds/bloom";
 import { Sieve } from "@pds/bloom/internal";
-import { coalesce, InputError, type InputOptions, inputsOf, isPlainLines, readPlainLines, readRows } from "@pds/input";
+import { InputError, type InputOptions, inputsOf, isPlainLines, readPlainLines, readRows } from "@pds/input";
 import type { Command } from "commander";
+import { coalesce } from "../aggregating/coalesce";
 import { syncOutput, terminal, warn, write } from "../printing/output";
 import { RowPrinter } from "../printing/row-printer";
 import { checkKeyKind, hasherFor, keyKindOf } from "../saved/key-seed";
@@ -60,7 +61,7 @@ async function* newLines(paths: readonly string[], options: InputOptions, sieve:
 
 async function* newRows(paths: readonly string[], options: InputOptions, sieve: Sieve): AsyncIterable<Buffer> {
   const printer = new RowPrinter();
-  for await (const batch of readRows(paths, options, {}, terminal))
+  for await (const batch of readRows(paths, options, { text: "all" }, terminal))
     yield printer.print(batch, sieve.addPacked(batch.keys));
 }
 

@@ -1,7 +1,8 @@
 import { BloomFilter, WindowedBloomFilter } from "@pds/bloom";
-import { InputError, type InputOptions, inputsOf, nameOf, readRows, UsageError, warnOfStrayBytes } from "@pds/input";
+import { InputError, type InputOptions, inputsOf, nameOf, readRows, UsageError } from "@pds/input";
 import type { Command } from "commander";
 import { BatchHasher } from "../aggregating/hashes";
+import { warnOfStrayBytes } from "../aggregating/stray-bytes";
 import { toPercent } from "../printing/escapes";
 import { terminal, warn, write } from "../printing/output";
 import { RowPrinter } from "../printing/row-printer";
@@ -40,7 +41,7 @@ async function has(filterPath: string, files: readonly string[], options: HasOpt
 
   const hasher = new BatchHasher(filter.hasher);
   const printer = new RowPrinter();
-  for await (const batch of readRows(paths, options, {}, terminal)) {
+  for await (const batch of readRows(paths, options, { text: options.invert ? "all" : "keyed" }, terminal)) {
     const isHeld = new Uint8Array(batch.count);
     filter.hasHashes(hasher.hash(batch.keys), batch.count, isHeld);
     warnOfStrayBytes(batch, isHeld);

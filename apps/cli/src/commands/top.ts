@@ -1,16 +1,8 @@
 import { TopK, type TopKEntry } from "@pds/frequency";
-import {
-  type ByteText,
-  decode,
-  encodingAdvice,
-  type InputOptions,
-  inputsOf,
-  readRows,
-  splitValues,
-  UsageError,
-} from "@pds/input";
+import { decode, encodingAdvice, type InputOptions, inputsOf, readRows, splitValues, UsageError } from "@pds/input";
 import type { Command } from "commander";
 import { BatchHasher } from "../aggregating/hashes";
+import { checkHeap } from "../aggregating/heap";
 import { itemOf, keyOf } from "../aggregating/top-items";
 import { terminal, warn, writeAll } from "../printing/output";
 import { cellsOf, headerOf, jsonArrayOf, named, ownHeadings } from "../printing/rows";
@@ -49,6 +41,11 @@ function warnOfEstimates(sketch: TopK, limit: number): void {
   }
 }
 
+function* tableOf(entries: readonly TopKEntry[], headings: readonly string[]): Iterable<string> {
+  yield headerOf([...headings, "count"]);
+  for (const { item, count } of entries) yield `${cellsOf(splitValues(keyOf(item), headings.length))}${count}\n`;
+}
+
 async function top(files: readonly string[], options: TopOptions): Promise<void> {
   const { column = [], limit, json } = options;
   if (limit > MOST_K) throw new UsageError("--limit is at most 100,000");
@@ -60,23 +57,25 @@ async function top(files: readonly string[], options: TopOptions): Promise<void>
 
   const hasher = new BatchHasher(sketch.hasher);
   let tracked = 0;
-  for await (const { keys } of readRows(paths, options, {}, terminal)) {
+  for await (const { keys } of readRows(paths, options, { keepsKeys: true }, terminal)) {
     sketch.addHashes(hasher.hash(keys), keys.count, (row) => {
       tracked++;
       return itemOf(keys.textAt(row));
     });
+    checkHeap("the items that are held", "shorter items or a lower --limit");
   }
 
   if (destination) await replaceFile(destination, sketch.toBytes());
   const shown = sketch.list().slice(0, limit);
-  const valuesOf = (item: string): ByteText[] => splitValues(keyOf(item), headings.length);
-  const toObject = ({ item, ...figures }: TopKEntry): object => ({ ...named(headings, valuesOf(item)), ...figures });
-  const toRow = ({ item, count }: TopKEntry): string => `${cellsOf(valuesOf(item))}${count}\n`;
+  const toObject = ({ item, ...figures }: TopKEntry): object => ({
+    ...named(headings, splitValues(keyOf(item), headings.length)),
+    ...figures,
+  });
   // Before the rows, since a reader such as `head` may end the run.
   if (tracked >= TRACKED_PER_LISTED * sketch.k) warnOfEstimates(sketch, limit);
   const advice = shown.map(({ item }) => encodingAdvice(decode(keyOf(item)))).find(Boolean);
   if (advice) warn(`bytes are shown as \\udc80 to \\udcff${advice}`);
-  await writeAll(json ? jsonArrayOf(shown, toObject) : [headerOf([...headings, "count"]), ...shown.map(toRow)]);
+  await writeAll(json ? jsonArrayOf(shown, toObject) : tableOf(shown, headings));
 }
 
 export function declareTop(program: Command): void {

@@ -1,6 +1,6 @@
 import type { ByteText, RowBatch } from "@pds/input";
 
-/** Gives chosen rows as they came, under the headers that they need. */
+/** Gives chosen rows as they came, under the headers that they need, and with any rows that have no key. */
 export class RowPrinter {
   private header: ByteText | undefined;
 
@@ -8,13 +8,13 @@ export class RowPrinter {
   print(batch: RowBatch, isChosen: Uint8Array): Buffer {
     const parts: Buffer[] = [];
     let first = 0;
-    for (const { row, text } of batch.headers) {
-      parts.push(gather(batch, isChosen, first, row));
+    for (const { row, text, isHeader } of batch.asides) {
+      if (row > first) parts.push(gather(batch, isChosen, first, row));
       first = row;
       // A later header is printed only if it differs, since its rows would not fit the earlier one.
       const header = text.replace(/\r?\n$/, "");
-      if (header !== this.header) parts.push(Buffer.from(text, "latin1"));
-      this.header = header;
+      if (!isHeader || header !== this.header) parts.push(Buffer.from(text, "latin1"));
+      if (isHeader) this.header = header;
     }
     const rest = gather(batch, isChosen, first, batch.count);
     return parts.length === 0 ? rest : Buffer.concat([...parts, rest]);

@@ -2,9 +2,10 @@
 
 import { fitsWithin, isSameZone, PERS, type Per, splitKeyEnd, storedTimeZone, type TimeZone } from "@pds/calendar";
 import { formatDuration, normalizeKey } from "@pds/core";
-import { UsageError, zoneFromOption } from "@pds/input";
+import { UsageError } from "@pds/input";
 import type { Store } from "@pds/storage";
 import { entriesIfAllowed, keysWithRepeats } from "@pds/storage/internal";
+import { zoneFromOption } from "../aggregating/zones";
 import { warn } from "../printing/output";
 
 export interface CounterOptions {

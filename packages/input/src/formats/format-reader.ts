@@ -37,6 +37,10 @@ export class Fields {
     this.ends[index] = end;
   }
 
+  clear(index: number): void {
+    this.ends[index] = this.starts[index];
+  }
+
   setText(index: number, text: ByteText): void {
     const { length } = text;
     if (this.scratch[index].length < length) this.scratch[index] = Buffer.allocUnsafeSlow(2 * length);
@@ -81,9 +85,11 @@ export interface RowSink {
 export interface FormatReader {
   /** Set by a format in which a column that no row has shows that it was misread: what the user should do then. */
   readonly advice?: string;
-  /** Some rows were skipped that the advice might save. */
-  readonly hasUnclearLines?: boolean;
+  /** The line that it is at, to which a RowError belongs. */
+  readonly line: number;
   read(passage: Passage): void;
   /** Gives any last rows, and throws any error that only the end of the file shows. */
   finish(): void;
 }
+
+export const DOCKER_ADVICE = "it is Docker's JSON around the lines of a log. Pipe it through jq -j .log";

@@ -5,10 +5,10 @@ import type { FormatReader, RowSink } from "./format-reader";
 
 /** Lines that have no columns. Each that is not empty is a row, unless it is the header. */
 export class PlainReader implements FormatReader {
+  line = 0;
   private readonly sink: RowSink;
   private readonly hasHeader: boolean;
   private header: ByteText | undefined;
-  private line = 0;
 
   constructor(sink: RowSink, hasHeader: boolean) {
     this.sink = sink;

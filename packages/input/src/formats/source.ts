@@ -1,4 +1,4 @@
-import { locate, nameOf } from "../errors";
+import { nameOf } from "../errors";
 import type { InputOptions, Wanted } from "../options";
 
 /** One file that is being read: what is asked of it, and where its faults are reported. */
@@ -18,10 +18,6 @@ export class Source {
 
   place(line: number): string {
     return `${nameOf(this.path)}:${line}`;
-  }
-
-  locate(error: unknown, line: number): unknown {
-    return locate(error, this.path, line);
   }
 
   hasWarned(topic: string): boolean {

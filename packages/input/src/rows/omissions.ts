@@ -1,47 +1,45 @@
 import { UsageError } from "../errors";
-import type { FormatReader } from "../formats/format-reader";
+import type { Fields } from "../formats/format-reader";
 import type { Wanted } from "../options";
 import { quoted } from "../text/byte-text";
-import type { RowCollector } from "./row-collector";
 
 /** What the rows of all the files lacked. One file may well be without a column that the others have. */
 export class Omissions {
-  private readonly neverFound: Set<Wanted>;
+  /** For each wanted column, 1 if some row has had it. */
+  readonly found: Uint8Array;
+  count = 0;
+  /** Where the first row that lacked a column is, and which it was. */
+  first = "";
+  /** Whether there have been rows, and whether any has met the conditions. */
+  hasRows = false;
+  hasMatches = false;
+  private readonly wanted: readonly Wanted[];
   /** A log has had a dash in these, so they were in their place and the format is not at fault. */
   private readonly dashed = new Set<Wanted>();
-  private skipped = 0;
-  private firstSkipped = "";
-  private remedy = "";
   /** The first rows of a format that gives advice. */
   private suspect: { place: string; advice: string } | undefined;
 
   constructor(wanted: readonly Wanted[]) {
-    this.neverFound = new Set(wanted);
+    this.wanted = wanted;
+    this.found = new Uint8Array(wanted.length);
   }
 
-  addFile({ source, fields, found, skipped, firstSkipped, firstLine }: RowCollector, reader: FormatReader): void {
-    const { advice, hasUnclearLines } = reader;
-    if (hasUnclearLines) this.remedy = `. ${advice}`;
-    for (const [index, column] of source.wanted.entries()) {
-      if (found[index]) this.neverFound.delete(column);
-      if (fields.hasHadDash[index]) this.dashed.add(column);
-    }
-    if (advice && firstLine > 0) this.suspect ??= { place: source.place(firstLine), advice };
-    this.skipped += skipped;
-    this.firstSkipped ||= firstSkipped;
+  addLog(place: string, advice: string, { hasHadDash }: Fields): void {
+    this.suspect ??= { place, advice };
+    for (const [index, column] of this.wanted.entries()) if (hasHadDash[index]) this.dashed.add(column);
   }
 
-  report(warn: (message: string) => void): void {
-    const { skipped, suspect } = this;
-    const [absent] = this.neverFound;
+  /** `verb` says what became of the rows that lacked a column. */
+  report(warn: (message: string) => void, verb: string): void {
+    const { count, suspect, dashed } = this;
+    const absent = this.wanted.find(
+      (column, i) => !this.found[i] && !(column.option === "--where" && dashed.has(column)),
+    );
     if (suspect && absent) {
-      const advice = this.dashed.has(absent) ? "The log has a dash there, which is no value" : suspect.advice;
+      const advice = dashed.has(absent) ? "The log has a dash there, which is no value" : suspect.advice;
       throw new UsageError(`${suspect.place}: ${absent.option}: no row has ${quoted(absent.name)}. ${advice}`);
     }
-    if (skipped > 0) {
-      warn(
-        `skipped ${skipped} ${skipped === 1 ? "row" : "rows"} without a needed column (${this.firstSkipped})${this.remedy}`,
-      );
-    }
+    if (count > 0) warn(`${verb} ${count} ${count === 1 ? "row" : "rows"} without a needed column (${this.first})`);
+    if (this.hasRows && !this.hasMatches) warn("no row meets --where");
   }
 }

@@ -2,8 +2,9 @@ import type { Source } from "../formats/source";
 import type { ByteText } from "../text/byte-text";
 import { ByteList } from "./byte-list";
 
-/** Lines that say how to read the rows, such as a table's header. */
-export interface Header {
+/** Text between the rows: a header, which says how to read them, or a row that has no key. */
+export interface Aside {
+  isHeader: boolean;
   /** The first row of the batch that comes after it. */
   row: number;
   text: ByteText;
@@ -23,7 +24,7 @@ export class RowBatch {
   text: Buffer = Buffer.alloc(0);
   readonly starts: number[] = [];
   readonly ends: number[] = [];
-  headers: Header[] = [];
+  asides: Aside[] = [];
   /** The file that the rows are from. */
   readonly source: Source;
 
@@ -39,6 +40,6 @@ export class RowBatch {
   clear(): void {
     this.keys.clear();
     this.groups.clear();
-    this.headers = [];
+    this.asides = [];
   }
 }

@@ -1,44 +1,56 @@
 import { beforeLineEnd } from "../bytes/ascii";
+import { RowError } from "../errors";
 import { Fields, type RowSink } from "../formats/format-reader";
 import type { Source } from "../formats/source";
 import type { Needs } from "../options";
 import { type ByteText, quoted } from "../text/byte-text";
+import type { ByteList } from "./byte-list";
 import { appendValues, foldCase } from "./keys";
+import type { Omissions } from "./omissions";
+import { refuseRoundedId } from "./rounded-ids";
 import { RowBatch } from "./row-batch";
+import { Selection } from "./selection";
 
 /** Reads the time in a span of bytes, on a line. */
 export interface TimeParser {
   read(bytes: Buffer, start: number, end: number, line: number): number;
 }
 
-/** Makes keys, groups and times of the fields that one file's reader finds, and counts the rows that lack one. */
+/** Text that is kept is decoded and escaped in the end, which takes many times its size. */
+const MOST_KEPT_BYTES = 2 ** 16;
+
+function closeKept(list: ByteList, what: string): void {
+  if (list.length - list.startOf(list.count) > MOST_KEPT_BYTES) {
+    throw new RowError(`${what} is longer than the limit of 64 KiB for one that is kept`);
+  }
+  list.close();
+}
+
+/** Makes keys, groups and times of the fields that one file's reader finds. */
 export class RowCollector implements RowSink {
   readonly fields: Fields;
   readonly batch: RowBatch;
-  readonly source: Source;
-  skipped = 0;
-  /** Where the first skipped row is, and what it lacks. */
-  firstSkipped = "";
-  /** For each wanted column, 1 if some row has had it. */
-  readonly found: Uint8Array;
   /** The first row's line, or 0 before there is one. */
   firstLine = 0;
+  private readonly source: Source;
+  private readonly needs: Needs;
+  private readonly omissions: Omissions;
+  private readonly times: TimeParser | undefined;
+  private readonly selection: Selection | undefined;
   private readonly keyCount: number;
   private readonly groupCount: number;
-  private readonly ignoresCase: boolean;
-  private readonly marksNumbers: boolean;
-  private readonly times: TimeParser | undefined;
 
-  constructor(source: Source, { by = [], numbers = false }: Needs, times?: TimeParser) {
+  constructor(source: Source, needs: Needs, omissions: Omissions, times?: TimeParser) {
+    const { options } = source;
     this.source = source;
+    this.needs = needs;
+    this.omissions = omissions;
+    this.times = times;
     this.batch = new RowBatch(source);
     this.fields = new Fields(source.wanted.length);
-    this.found = new Uint8Array(source.wanted.length);
-    this.keyCount = source.options.column?.length ?? 0;
-    this.groupCount = by.length;
-    this.ignoresCase = source.options.ignoreCase === true;
-    this.marksNumbers = numbers;
-    this.times = times;
+    this.selection = options.where || options.null ? new Selection(options) : undefined;
+    this.keyCount = options.column?.length ?? 0;
+    this.groupCount = needs.by?.length ?? 0;
   }
 
   begin(text: Buffer): void {
@@ -46,54 +58,70 @@ export class RowCollector implements RowSink {
   }
 
   addHeader(text: ByteText): void {
-    this.batch.headers.push({ row: this.batch.count, text });
+    this.batch.asides.push({ row: this.batch.count, text, isHeader: true });
   }
 
   addRow(start: number, end: number, line: number): boolean {
-    const { batch, fields, keyCount, groupCount } = this;
+    const { batch, fields, keyCount, groupCount, needs, selection } = this;
     if (this.firstLine === 0) this.firstLine = line;
+    selection?.clearNulls(fields);
     const lacking = this.firstLacking();
-    if (lacking >= 0) {
-      if (this.skipped++ === 0) {
-        this.firstSkipped = `${this.source.place(line)} lacks ${quoted(this.source.wanted[lacking].name)}`;
-      }
-      return false;
+    if (selection && !selection.takes(fields)) return false;
+    this.omissions.hasMatches = true;
+    if (lacking >= 0) return this.omit(start, end, line, quoted(this.source.wanted[lacking].name));
+    if (keyCount === 0 && selection?.isNull(batch.text, start, beforeLineEnd(batch.text, end))) {
+      return this.omit(start, end, line, "a value");
+    }
+    for (let index = needs.numbers ? keyCount : 0; index < keyCount + groupCount; index++) {
+      refuseRoundedId(fields.buffers[index], fields.starts[index], fields.ends[index], this.source.wanted[index]);
     }
     const row = batch.count;
     batch.starts[row] = start;
     batch.ends[row] = end;
     batch.lines[row] = line;
-    if (this.marksNumbers) batch.isNumber[row] = fields.firstIsNumber;
+    if (needs.numbers) batch.isNumber[row] = fields.firstIsNumber;
     if (this.times) {
       const index = keyCount + groupCount;
       batch.times[row] = this.times.read(fields.buffers[index], fields.starts[index], fields.ends[index], line);
     }
     if (groupCount > 0) {
       appendValues(batch.groups, fields, keyCount, groupCount);
-      batch.groups.close();
+      closeKept(batch.groups, "the value of --by");
     }
     if (keyCount > 0) appendValues(batch.keys, fields, 0, keyCount);
     else batch.keys.append(batch.text, start, beforeLineEnd(batch.text, end));
-    if (this.ignoresCase && !foldCase(batch.keys)) {
+    if (this.source.options.ignoreCase && !foldCase(batch.keys)) {
       this.source.warn("case", line, "--ignore-case leaves text that is not UTF-8 as it is. Pass --encoding");
     }
-    batch.keys.close();
+    if (needs.keepsKeys) closeKept(batch.keys, "the item");
+    else batch.keys.close();
     return true;
   }
 
-  /** The wanted field for want of which the row is skipped, or -1. A key of several columns needs only one of them. */
+  /** The wanted field for want of which the row is left out, or -1. A key of several columns needs only one of them. */
   private firstLacking(): number {
-    const { fields, found, keyCount } = this;
+    const { fields, keyCount } = this;
+    const { found } = this.omissions;
+    const neededCount = keyCount + this.groupCount + (this.times ? 1 : 0);
     let lacking = -1;
     let hasKey = keyCount === 0;
     for (let index = found.length - 1; index >= 0; index--) {
       if (fields.has(index)) {
         found[index] = 1;
         if (index < keyCount) hasKey = true;
-      } else if (index >= keyCount) {
+      } else if (index >= keyCount && index < neededCount) {
         lacking = index;
       }
     }
     return hasKey ? lacking : 0;
+  }
+
+  private omit(start: number, end: number, line: number, lacking: string): false {
+    const { batch, omissions } = this;
+    if (omissions.count++ === 0) omissions.first = `${this.source.place(line)} lacks ${lacking}`;
+    if (this.needs.text === "all") {
+      batch.asides.push({ row: batch.count, text: batch.text.toString("latin1", start, end), isHeader: false });
+    }
+    return false;
   }
 }

@@ -4,7 +4,6 @@ import { isUtf8 } from "node:buffer";
 export type ByteText = string;
 
 const NOT_ASCII = /[^\0-\x7f]/;
-const UTF8_SEQUENCE = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g;
 
 export function toByteText(text: string): ByteText {
   return NOT_ASCII.test(text) ? Buffer.from(text).toString("latin1") : text;
@@ -19,12 +18,22 @@ export function decode(text: ByteText): string {
   if (!NOT_ASCII.test(text)) return text;
   const whole = Buffer.from(text, "latin1");
   if (isUtf8(whole)) return whole.toString();
-  return text.replace(UTF8_SEQUENCE, (sequence) => {
-    const bytes = Buffer.from(sequence, "latin1");
-    return isUtf8(bytes)
-      ? bytes.toString()
-      : String.fromCharCode(...Array.from(bytes, (byte) => STRAY_BYTE_BASE + byte));
-  });
+  // A replacement for each stray byte would take the heap dozens of times the text's size.
+  const wide = Buffer.allocUnsafe(2 * whole.length);
+  let length = 0;
+  for (let at = 0; at < whole.length; ) {
+    const byte = whole[at];
+    // A sequence has as many bytes as its first has leading ones.
+    const sequence = byte >= 0xc2 && whole.subarray(at, at + Math.clz32(~byte << 24));
+    if (sequence && isUtf8(sequence)) {
+      length += wide.write(sequence.toString(), length, "utf16le");
+      at += sequence.length;
+    } else {
+      length = wide.writeUInt16LE(byte < 0x80 ? byte : STRAY_BYTE_BASE + byte, length);
+      at++;
+    }
+  }
+  return wide.toString("utf16le", 0, length);
 }
 
 /** What to add to a message that shows decoded text. Empty if it was UTF-8. */
@@ -35,4 +44,10 @@ export function encodingAdvice(text: string): string {
 /** A user's value for a message. */
 export function quoted(text: string): string {
   return `"${text.length > 60 ? `${text.slice(0, 60)}...` : text}"`;
+}
+
+/** Where a sticky pattern's match at `start` ends, or -1. */
+export function endOfMatch(pattern: RegExp, text: ByteText, start: number): number {
+  pattern.lastIndex = start;
+  return pattern.test(text) ? pattern.lastIndex : -1;
 }

@@ -1,7 +1,7 @@
 import { stat } from "node:fs/promises";
 import { type Chunks, readBytes } from "../bytes/chunks";
 import { explainSystemError, InputError, nameOf } from "../errors";
-import { decodeText, type TextOptions } from "./decode";
+import { decodeText } from "./decode";
 
 export const MAX_LINE_BYTES = 64 * 2 ** 20;
 
@@ -12,11 +12,11 @@ function countLineFeeds(bytes: Buffer): number {
 }
 
 /** Counting lines all along would slow every run, so a file is read again for the error. A pipe cannot be. */
-async function describePosition(path: string, offset: number, { encoding }: TextOptions): Promise<string> {
+async function describePosition(path: string, offset: number, encoding: string | undefined): Promise<string> {
   if (path === "-" || !(await stat(path)).isFile()) return `${nameOf(path)}, byte ${offset + 1}`;
   let line = 1;
   let left = offset;
-  for await (const chunk of await decodeText(readBytes(path), path, { encoding })) {
+  for await (const chunk of await decodeText(readBytes(path), path, encoding)) {
     line += countLineFeeds(chunk.subarray(0, left));
     left -= chunk.length;
     if (left <= 0) break;
@@ -25,15 +25,15 @@ async function describePosition(path: string, offset: number, { encoding }: Text
 }
 
 /** A file's text in chunks of whole lines that all end in LF, with any byte order marks still in it. */
-export async function* wholeLines(path: string, options: TextOptions): Chunks {
+export async function* wholeLines(path: string, encoding: string | undefined): Chunks {
   let unended: Buffer[] = [];
   let unendedBytes = 0;
   let offset = 0;
   try {
-    for await (const chunk of await decodeText(readBytes(path), nameOf(path), options)) {
+    for await (const chunk of await decodeText(readBytes(path), nameOf(path), encoding)) {
       const firstEnd = chunk.indexOf(10) + 1;
       if (unendedBytes + (firstEnd > 0 ? firstEnd - 1 : chunk.length) > MAX_LINE_BYTES) {
-        const position = await describePosition(path, offset - unendedBytes, options);
+        const position = await describePosition(path, offset - unendedBytes, encoding);
         throw new InputError(`${position}: the line is longer than the limit of ${MAX_LINE_BYTES / 2 ** 20} MiB`);
       }
       const lastEnd = chunk.lastIndexOf(10) + 1;

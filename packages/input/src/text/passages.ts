@@ -1,5 +1,6 @@
+import { hasAt, LINE_FEED, NUL } from "../bytes/ascii";
 import type { Chunks } from "../bytes/chunks";
-import type { TextOptions } from "./decode";
+import type { InputOptions } from "../options";
 import { wholeLines } from "./lines";
 
 /** Whole lines that all end in LF. The bytes are valid only until the next passage is asked for. */
@@ -10,11 +11,7 @@ export interface Passage {
 }
 
 const MARK = Buffer.from("\ufeff");
-const LINE_FEED = 10;
-
-function hasAt(bytes: Buffer, at: number, part: Buffer): boolean {
-  return part.equals(bytes.subarray(at, at + part.length));
-}
+const HOLES_BEFORE_LINES = /(?<=^|\n)\0{4,}/g;
 
 /**
  * Cuts a chunk at its byte order marks, and drops them. A mark within a line is text, unless the file's first line
@@ -41,15 +38,16 @@ function firstLineOf(chunk: Buffer): Buffer {
 }
 
 /** The text of a file, or of standard input for "-". */
-export async function* readPassages(path: string, options: TextOptions = {}): AsyncIterable<Passage> {
+export async function* readPassages(path: string, { encoding }: InputOptions = {}): AsyncIterable<Passage> {
   let firstLine: Buffer | undefined;
-  for await (const chunk of wholeLines(path, options)) {
+  for await (let chunk of wholeLines(path, encoding)) {
+    if (chunk.includes(NUL)) chunk = Buffer.from(chunk.toString("latin1").replace(HOLES_BEFORE_LINES, ""), "latin1");
     firstLine ??= firstLineOf(chunk);
     yield* splitAtMarks(chunk, firstLine);
   }
 }
 
 /** The passages' bytes alone. */
-export async function* readLines(path: string, options: TextOptions = {}): Chunks {
+export async function* readLines(path: string, options: InputOptions = {}): Chunks {
   for await (const { bytes } of readPassages(path, options)) yield bytes;
 }

@@ -1,6 +1,8 @@
-import { FORMATS } from "@pds/input";
+import { type Condition, FORMATS, type InputOptions, UsageError } from "@pds/input";
 import { type Command, InvalidArgumentError, type Option } from "commander";
-import { choice, collect } from "./shared";
+import { zoneFromOption } from "../../aggregating/zones";
+import { warn } from "../../printing/output";
+import { choice, collect, RepeatedOption } from "./shared";
 
 const FORMAT_ALIASES = new Map([
   ["ndjson", "jsonl"],
@@ -48,10 +50,44 @@ function parseEncoding(text: string): string {
   }
 }
 
+/** The first operator counts. Spaces on both sides of it belong to neither the column nor the text. */
+function parseCondition(text: string): Condition {
+  const [, column, , negation, operator, value] = /^(.+?)( ?)(!?)([=~])\2(.*)$/s.exec(text) ?? [];
+  if (column === undefined || /[<>]$/.test(column)) {
+    throw new InvalidArgumentError("Write COLUMN=TEXT, COLUMN!=TEXT, COLUMN~PATTERN or COLUMN!~PATTERN.");
+  }
+  try {
+    return { column, expected: operator === "~" ? new RegExp(value) : value, isNegated: negation === "!" };
+  } catch (error) {
+    throw new InvalidArgumentError(`${(error as Error).message}.`);
+  }
+}
+
+function refuseConflicts(options: InputOptions): void {
+  const { delimiter, quote = '"' } = options;
+  const tableOption = (["delimiter", "quote", "escape"] as const).find((name) => options[name] !== undefined);
+  const isLog = options.logFormat !== undefined;
+  const format = options.format ?? (isLog ? "log" : "csv");
+  if (isLog && format !== "log") throw new UsageError(`--log-format does not go with --format ${format}`);
+  if (tableOption && format !== "csv" && format !== "tsv") {
+    throw new UsageError(
+      `--${tableOption} is for tables, and does not go with ${isLog ? "--log-format" : `--format ${format}`}`,
+    );
+  }
+  if (isLog && options.header) throw new UsageError("--header is for tables, and does not go with --log-format");
+  if ([quote, options.escape].some((mark) => mark?.length === 1 && delimiter?.includes(mark))) {
+    throw new UsageError("--delimiter must differ from --quote and --escape");
+  }
+}
+
 /** Gives a command the files, and the flags that become its InputOptions. */
 export function readingFiles(command: Command): Command {
   return command
-    .argument("[files...]", "text files, gzipped or not; standard input if none, or for -. A line may be up to 64 MiB")
+    .hook("preAction", () => refuseConflicts(command.opts()))
+    .argument(
+      "[files...]",
+      "text, also under gzip or zstd, or Parquet; standard input if none, or for -. A line may be up to 64 MiB",
+    )
     .option(
       "--column <column>",
       "take this column as the item, by name or by number from 1; several make one item (default: the whole line)",
@@ -79,11 +115,30 @@ export function readingFiles(command: Command): Command {
       "what makes the next quote or delimiter text (default: a quote is doubled)",
       parseMark,
     )
-    .option("--log-format <format>", "the log's format, from the nginx or Apache configuration")
+    .option(
+      "--log-format <format>",
+      "alb, elb, s3, haproxy, envoy, or the format from the nginx or Apache configuration",
+    )
     .option(
       "--encoding <name>",
       "such as gbk or windows-1252 (default: by the byte order mark, or else bytes)",
       parseEncoding,
+    )
+    .addOption(
+      new RepeatedOption(
+        "--where <condition>",
+        "read only rows with COLUMN=TEXT, COLUMN!=TEXT, COLUMN~PATTERN or COLUMN!~PATTERN; all that are given must hold",
+      ).argParser((text, earlier: Condition[] = []) => [...earlier, parseCondition(text)]),
+    )
+    .option(
+      "--null <text>",
+      "a text that is no value; several add up (default: a table's unquoted \\N and NULL)",
+      collect,
+    )
+    .option(
+      "--input-time-zone <zone>",
+      "the zone of times without an offset, where times are read (default: that of the periods)",
+      (name) => zoneFromOption(name, warn, "--input-time-zone"),
     );
 }
 

@@ -20,11 +20,16 @@ export function collect(name: string, earlier: readonly string[] = []): string[]
   return [...new Set([...earlier, name])];
 }
 
+/** An option whose repeats add up, under a parser of its own. */
+export class RepeatedOption extends Option {}
+
 /** Where repeats of an option do not add up, the last wins. The user is told, unless it is a switch that was only repeated. */
 export function warnOfRepeats(command: Command): void {
   const latest = new Map<string, Option>();
   const warned = new Set<string>();
-  for (const option of command.options.filter(({ parseArg }) => parseArg !== collect)) {
+  for (const option of command.options.filter(
+    (each) => each.parseArg !== collect && !(each instanceof RepeatedOption),
+  )) {
     const setting = option.attributeName();
     command.on(`option:${option.name()}`, () => {
       const earlier = latest.get(setting);

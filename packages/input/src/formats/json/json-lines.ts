@@ -1,86 +1,73 @@
-import { RowError } from "../../errors";
-import { type ByteText, decode, toByteText } from "../../text/byte-text";
+import { isDigit, MINUS, QUOTE } from "../../bytes/ascii";
+import { RowError, UsageError } from "../../errors";
+import { type ByteText, decode, quoted, toByteText } from "../../text/byte-text";
 import { isNumber, looseName, unknownColumn } from "../columns";
+import { DOCKER_ADVICE } from "../format-reader";
 import { LineReader } from "../line-reader";
-import {
-  depthOf,
-  keysInOrder,
-  MANY_DIGITS,
-  withEscapesAsBytes,
-  withHalvesAsBytes,
-  withLongNumbersQuoted,
-} from "./json-text";
-
-type JsonObject = Record<ByteText, unknown>;
+import { JsonScanner } from "./json-scanner";
+import { canonical, unescaped } from "./json-text";
 
 const MOST_NAMES_LISTED = 100;
 const MOST_NAMES_REMEMBERED = 10_000;
+const PLAIN_INTEGER = /^[1-9]\d*$/;
 
-/** JSON.stringify recurses, and overflows the stack at a few times this. */
-const MOST_DEPTH = 1000;
-/** JSON.parse does not, but a longer line than this could fill the heap with open arrays. */
-const LONGEST_UNCHECKED_LINE = 2 ** 20;
-
-function isObject(value: unknown): value is JsonObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-function checkDepth(json: ByteText): void {
-  if (json.length > MOST_DEPTH && depthOf(json) > MOST_DEPTH) {
-    throw new RowError("the row is nested deeper than the limit of 1,000 levels");
-  }
-}
-
-function parseObject(json: ByteText): JsonObject {
-  let fault = "it holds no object";
-  try {
-    const value: unknown = JSON.parse(json);
-    if (isObject(value)) return value;
-  } catch (error) {
-    fault = decode((error as Error).message);
-  }
-  if (/^\s*\[/.test(json)) fault = "jq -c '.[]' converts an array";
-  throw new RowError(`it is not JSON Lines, with one whole object on each line (${fault})`);
-}
-
-/** A line is parsed with one character for each byte, so text in any encoding comes out as it went in. */
 export class JsonLinesReader extends LineReader {
+  private readonly row = new JsonScanner();
+  /** Finds the members of objects within the row. */
+  private readonly inner = new JsonScanner();
   /** The keys to look up, once the first row has given column numbers their meaning. */
   private names: ByteText[] | undefined;
   private readonly neverFound = new Set(this.source.wanted);
   /** For the message about a column that no row has. */
   private readonly knownNames = new Set<ByteText>();
   private readonly looseNames = new Map<ByteText, string>();
+  /** Where `lookUp` found its value. */
+  private start = 0;
+  private end = 0;
 
   protected readLine(start: number, end: number): boolean {
-    const line = this.text.slice(start, end);
-    const hasEscapes = line.includes("\\u");
-    const json = hasEscapes ? withEscapesAsBytes(line) : line;
-    if (json.length > LONGEST_UNCHECKED_LINE) checkDepth(json);
-    const object = parseObject(json);
-    this.names ??= this.namesIn(keysInOrder(json));
-    const { names, neverFound } = this;
-    let exact: JsonObject | undefined;
-    for (let field = 0; field < names.length; field++) {
-      let value = this.lookUp(object, names[field]);
-      if (neverFound.size > 0 && value !== undefined) neverFound.delete(this.source.wanted[field]);
-      if (field === 0) this.sink.fields.firstIsNumber = typeof value === "number";
-      const isNested = typeof value === "object" && value !== null;
-      if (isNested) checkDepth(json);
-      if (isNested || typeof value === "number") {
-        exact ??= MANY_DIGITS.test(json) ? parseObject(withLongNumbersQuoted(json)) : object;
-        if (exact !== object) value = this.lookUp(exact, names[field]);
-      }
-      const text = isNested ? JSON.stringify(value) : `${value ?? ""}`;
-      this.sink.fields.setText(field, hasEscapes ? withHalvesAsBytes(text) : text);
+    const { row, neverFound } = this;
+    if (!row.scan(this.bytes, this.text, start, end)) {
+      const advice = /^\s*\[/.test(this.text.slice(start, end)) ? " (jq -c '.[]' converts an array)" : "";
+      throw new RowError(`it is not JSON Lines, with one whole object on each line${advice}`);
     }
-    if (neverFound.size > 0) this.noteNames(object);
+    this.names ??= this.namesIn(this.rowKeys());
+    for (let field = 0; field < this.names.length; field++) {
+      const isFound = this.lookUp(row, this.names[field]);
+      if (isFound && neverFound.size > 0) neverFound.delete(this.source.wanted[field]);
+      if (isFound) this.setField(field);
+      else this.sink.fields.clear(field);
+    }
+    if (neverFound.size > 0 && this.knownNames.size < MOST_NAMES_LISTED) {
+      for (const key of this.rowKeys()) this.knownNames.add(key);
+    }
     return true;
   }
 
   override finish(): void {
     const [absent] = this.neverFound;
+    if (absent && this.knownNames.has("log") && this.knownNames.has("stream")) {
+      throw new UsageError(`${this.source.place(1)}: there is no column ${quoted(absent.name)}: ${DOCKER_ADVICE}`);
+    }
     if (this.names && absent) throw unknownColumn(this.source.path, absent, [...this.knownNames].map(decode));
+  }
+
+  private setField(field: number): void {
+    const { bytes, start, end } = this;
+    const { fields } = this.sink;
+    if (field === 0) fields.firstIsNumber = isDigit(bytes[start]) || bytes[start] === MINUS;
+    const json = this.text.slice(start, end);
+    if (bytes[start] !== QUOTE) fields.setText(field, PLAIN_INTEGER.test(json) ? json : canonical(json));
+    else if (json.includes("\\")) fields.setText(field, unescaped(json.slice(1, -1)));
+    else fields.set(field, bytes, start + 1, end - 1);
+  }
+
+  private keyAt({ members }: JsonScanner, at: number): ByteText {
+    return unescaped(this.text.slice(members[at], members[at + 1]));
+  }
+
+  private rowKeys(): ByteText[] {
+    return [...new Set(Array.from({ length: this.row.length / 4 }, (_, i) => this.keyAt(this.row, 4 * i)))];
   }
 
   /** Rows need not agree on their order, so a column's number means its place in the first. */
@@ -90,18 +77,33 @@ export class JsonLinesReader extends LineReader {
     );
   }
 
-  private noteNames(object: JsonObject): void {
-    for (const key of Object.keys(object)) if (this.knownNames.size < MOST_NAMES_LISTED) this.knownNames.add(key);
+  /** By exact name, by name in any case, or by a dotted path into nested objects. */
+  private lookUp(object: JsonScanner, name: ByteText): boolean {
+    const at = this.memberNamed(object, name);
+    if (at >= 0) {
+      this.start = object.members[at + 2];
+      this.end = object.members[at + 3];
+      return true;
+    }
+    const dot = name.indexOf(".");
+    if (dot < 0 || !this.lookUp(object, name.slice(0, dot))) return false;
+    return this.inner.scan(this.bytes, this.text, this.start, this.end) && this.lookUp(this.inner, name.slice(dot + 1));
   }
 
-  /** By exact name, by name in any case, or by a dotted path into nested objects. */
-  private lookUp(object: JsonObject, name: ByteText): unknown {
-    if (Object.hasOwn(object, name)) return object[name];
+  /** Of a key that is written twice the last counts, as in JSON.parse. */
+  private memberNamed(object: JsonScanner, name: ByteText): number {
+    const { members, length } = object;
+    for (let at = length - 4; at >= 0; at -= 4) {
+      if (members[at + 1] - members[at] === name.length && this.text.startsWith(name, members[at])) return at;
+    }
     const loose = this.loosen(name);
-    for (const key in object) if (this.loosen(key) === loose) return object[key];
-    const dot = name.indexOf(".");
-    const inner = dot < 0 ? undefined : this.lookUp(object, name.slice(0, dot));
-    return isObject(inner) ? this.lookUp(inner, name.slice(dot + 1)) : undefined;
+    let alike = -1;
+    for (let at = length - 4; at >= 0; at -= 4) {
+      const key = this.keyAt(object, at);
+      if (key === name) return at;
+      if (this.loosen(key) === loose) alike = at;
+    }
+    return alike;
   }
 
   private loosen(name: ByteText): string {

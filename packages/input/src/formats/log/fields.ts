@@ -1,30 +1,14 @@
-// What all kinds of log have in common: addresses, requests and quoted fields.
+// What all kinds of log have in common: requests and quoted fields.
 
-import { stripVTControlCharacters } from "node:util";
-import { BACKSLASH, ESCAPE } from "../../bytes/ascii";
+import { BACKSLASH } from "../../bytes/ascii";
 import type { ByteText } from "../../text/byte-text";
+import { withoutPort } from "./addresses";
 
 export const LOG_FORMAT_ADVICE = "Pass --log-format with the line from the server's configuration";
 
-/** A log captured from a terminal may have colour codes in it. */
-export function withoutColours(line: ByteText): ByteText {
-  return line.charCodeAt(0) === ESCAPE ? stripVTControlCharacters(line) : line;
-}
-
-/** Each proxy appends to a list such as X-Forwarded-For, so the client is its first address. */
-export function clientIn(list: ByteText): ByteText {
-  if (!list.includes(",")) return list;
-  const members = list.split(",").map((member) => member.replace(/^[ +]+/, "").trimEnd());
-  // Some proxies write "unknown". An address, with a port or without, and a host's name have a dot or a colon.
-  return members.find((member) => /[.:]/.test(member)) ?? members[0];
-}
-
-const ADDRESS_WITH_PORT = /^(?:(\d+\.\d+\.\d+\.\d+)|\[([^\]]+)\]):\d+$/;
-
-/** Azure's gateways, among others, forward a client with its port, which differs for each connection. */
-export function withoutPort(client: ByteText): ByteText {
-  const found = client.includes(":") ? ADDRESS_WITH_PORT.exec(client) : null;
-  return found ? (found[1] ?? found[2]) : client;
+/** Apache and S3 write a dash where they sent no bytes. */
+export function bytesIn(field: ByteText): ByteText {
+  return field === "-" ? "0" : field;
 }
 
 /** The first quote from `start` on that no backslash escapes, or the line's length if it was cut off before one. */
@@ -37,17 +21,24 @@ export function closingQuote(line: ByteText, start: number): number {
   return line.length;
 }
 
-const REQUEST_PARTS = ["method", "url", "path", "query", "protocol"] as const;
+const REQUEST_PARTS = ["method", "url", "path", "query", "protocol", "host"] as const;
 export type RequestPart = (typeof REQUEST_PARTS)[number];
 
 export function isRequestPart(name: string): name is RequestPart {
   return (REQUEST_PARTS as readonly string[]).includes(name);
 }
 
+/** Load balancers, proxies and HTTP/2 servers log a whole URL. */
+const ORIGIN = /^[a-z]+:\/\/([^/?]*)/;
+
 export function urlPart(url: ByteText, part: RequestPart): ByteText {
-  const mark = part === "url" ? -1 : url.indexOf("?");
+  if (part === "url") return url;
+  const mark = url.indexOf("?");
   if (part === "query") return mark < 0 ? "" : url.slice(mark + 1);
-  return mark < 0 ? url : url.slice(0, mark);
+  const origin = url[0] === "/" ? null : ORIGIN.exec(url);
+  if (part === "host") return withoutPort(origin?.[1] ?? "");
+  const path = mark < 0 ? url : url.slice(0, mark);
+  return origin ? path.slice(origin[0].length) || "/" : path;
 }
 
 const METHOD = /^[A-Z]+ /;

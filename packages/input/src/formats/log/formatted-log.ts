@@ -3,11 +3,12 @@
 import { UsageError } from "../../errors";
 import { type ByteText, decode, quoted } from "../../text/byte-text";
 import type { RowSink } from "../format-reader";
-import { LineReader } from "../line-reader";
 import type { Source } from "../source";
-import { closingQuote, withoutColours } from "./fields";
-import { isClientField, type LogColumn, logColumn, unknownLogColumn } from "./log-columns";
+import { closingQuote } from "./fields";
+import { KNOWN_LOGS, type KnownLog } from "./known-logs";
+import { isClientField, logColumn } from "./log-columns";
 import { type LogFormat, parseLogFormat, type Variable } from "./log-format";
+import { LogReader } from "./log-reader";
 
 /** Where a field that starts at `start` ends, or -1 if the line does not fit. */
 type EndFinder = (line: ByteText, start: number) => number;
@@ -18,6 +19,7 @@ const OPENERS = new Map([
   ["is_args", /\?| |"|$/g],
   ["request_uri", /\/|$/g],
   ["uri", /\/|$/g],
+  ["captured_headers", / |$/g],
 ]);
 
 /** The first space that is not inside a list, such as `a, b` or nginx's `a : b` for upstreams. */
@@ -83,52 +85,61 @@ function userEnd(line: ByteText, start: number): number {
   return end - 2 > start && line.startsWith(" -", end - 2) ? -1 : end;
 }
 
-export class FormattedLogReader extends LineReader {
+export class FormattedLogReader extends LogReader {
   readonly advice =
     "Check that --log-format is the one that wrote this log, with a variable for each word of any prefix";
+  private readonly known: KnownLog | undefined;
   private readonly format: LogFormat;
   private readonly finders: EndFinder[];
-  private readonly columns: LogColumn[];
   /** A line that fits up to here is a row, whatever follows. */
   private readonly fewestFields: number;
-  /** Where each of the last line's values is. */
+  /** The last line, how many values it has, and where each is. */
+  private row = "";
+  private found = 0;
   private readonly starts: number[] = [];
   private readonly ends: number[] = [];
 
   constructor(source: Source, sink: RowSink, logFormat: string) {
     super(source, sink);
-    this.format = parseLogFormat(logFormat);
+    this.known = KNOWN_LOGS.get(logFormat.toLowerCase());
+    this.format = parseLogFormat(this.known?.format ?? logFormat);
+    sink.fields.firstIsNumber = this.known !== undefined;
     const { before, variables } = this.format;
     const finders = variables.map((variable, i) =>
       endFinder(variable, variables[i - 1]?.after ?? before, variables[i + 1]),
     );
     const names = variables.map(({ name }) => name);
-    const spellings = variables.map(({ spelling }) => spelling);
-    this.columns = source.wanted.map((wanted) => {
-      const column = logColumn(wanted, names, spellings);
-      if (!column) throw unknownLogColumn(source.path, wanted, names);
-      if (!finders[column.index] || (column.index > 0 && !finders[column.index - 1])) {
-        throw new UsageError(
-          `${wanted.option}: nothing in --log-format parts ${quoted(wanted.name)} from its neighbour`,
-        );
-      }
-      return column;
-    });
+    this.setNames(
+      names,
+      variables.map(({ spelling }) => spelling),
+    );
+    const joined = this.columns.find(
+      (column) => column && finders.slice(Math.max(0, column.index - 1), column.index + 1).includes(undefined),
+    );
+    if (joined) throw new UsageError(`nothing in --log-format parts ${quoted(joined.name)} from its neighbour`);
     // Of variables that run together, the last takes all their text.
     this.finders = finders.map((finder) => finder ?? ((_, start) => start));
-    this.fewestFields = (logColumn({ option: "--time", name: "time" }, names)?.index ?? names.length - 1) + 1;
+    this.fewestFields = (logColumn("time", names)?.index ?? names.length - 1) + 1;
   }
 
   protected readLine(start: number, end: number): boolean {
-    const line = withoutColours(this.text.slice(start, end));
-    const found = this.split(line);
-    for (let field = 0; field < this.columns.length; field++) {
-      const { index, extract } = this.columns[field];
-      const isFound = found >= this.fewestFields && index < found;
-      const value = isFound ? extract(line.slice(this.starts[index], this.ends[index])) : "";
-      this.sink.fields.setLogText(field, value);
-    }
-    return true;
+    this.row = this.formattedPart(this.lineAt(start, end));
+    const found = this.split(this.row);
+    this.found = found >= this.fewestFields ? found : 0;
+    return this.setFields();
+  }
+
+  protected valueAt(index: number): ByteText {
+    const value = index < this.found ? this.row.slice(this.starts[index], this.ends[index]) : "";
+    // This is what a load balancer writes for a step that did not take place.
+    return this.known && value === "-1" ? "-" : value;
+  }
+
+  /** A known log's line may end after any field, so it gets the space that would come before the next. */
+  private formattedPart(line: ByteText): ByteText {
+    if (!this.known) return line;
+    const start = line.search(this.known.start);
+    return start < 0 ? "" : `${line.slice(start)} `;
   }
 
   /** Finds the values, and returns how many the line has. */
@@ -156,7 +167,7 @@ export class FormattedLogReader extends LineReader {
   }
 
   private misfit(line: ByteText, at: number, found: number): number {
-    if (!this.source.hasWarned("misfit")) {
+    if (!this.known && !this.source.hasWarned("misfit")) {
       const where = at < line.length ? `from ${quoted(decode(line.slice(at, at + 200)))} on` : "at its end";
       this.source.warn("misfit", this.line, `the line does not fit --log-format ${where}`);
     }

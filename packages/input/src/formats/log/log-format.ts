@@ -146,6 +146,7 @@ export function parseLogFormat(given: string): LogFormat {
     }
     const name = (braced ?? bare).toLowerCase();
     const variable = isNginx ? { name, spelling: name, example: "" } : apacheVariable(braced, bare);
+    if (/>.*s$/.test(whole) && bare === "s") variable.spelling = "%>s";
     // Apache's %t writes its own brackets.
     const isBracketed = variable.spelling === "%t";
     if (isBracketed) addText("[");
@@ -161,5 +162,8 @@ export function parseLogFormat(given: string): LogFormat {
       "--log-format names no variable such as $remote_addr or %h. Put it in single quotes, so that the shell leaves it alone",
     );
   }
+  // Apache's %s is the status before any redirect within the server, and %>s the one that the client got.
+  const hasFinalStatus = format.variables.some(({ spelling }) => spelling === "%>s");
+  for (const each of format.variables) if (hasFinalStatus && each.spelling === "%s") each.name = "original_status";
   return { before: format.before, variables: joinTimes(format.variables) };
 }

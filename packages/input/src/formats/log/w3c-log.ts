@@ -1,73 +1,78 @@
-// The W3C extended log format, which IIS and CloudFront write. A #Fields line names the columns, and may come again.
+// Logs that name their own columns in a #Fields line, which may come again: W3C's, which IIS and CloudFront write, and Zeek's.
 
+import { DAY, HOUR } from "@pds/calendar";
 import { LINE_FEED } from "../../bytes/ascii";
-import { type ByteText, decode, quoted } from "../../text/byte-text";
-import { looseName } from "../columns";
-import { LineReader } from "../line-reader";
-import { isPrivate } from "./client-doubts";
-import { isClientField, type LogColumn, logColumn, unknownLogColumn } from "./log-columns";
+import { type ByteText, decode } from "../../text/byte-text";
+import { LogReader } from "./log-reader";
 
-const FIELDS = "#Fields:";
+const FIELDS = /^#(Fields:|fields\t)/;
 const MOST_DIRECTIVES_KEPT = 20;
 
 /** Exchange writes the same directives above a table with commas, which is read as one. */
 export function isW3cLog(lines: readonly ByteText[]): boolean {
   const firstRow = lines.findIndex((line) => !line.startsWith("#"));
-  return lines
-    .slice(0, firstRow < 0 ? undefined : firstRow)
-    .some((line) => line.startsWith(FIELDS) && !line.includes(","));
+  return lines.slice(0, firstRow < 0 ? undefined : firstRow).some((line) => FIELDS.test(line) && !line.includes(","));
 }
 
 /** Where tabs part the fields, spaces are text. Elsewhere a field with spaces is quoted, and its own quotes are doubled. */
 function fieldsOf(line: ByteText): ByteText[] {
   if (line.includes("\t")) return line.split("\t");
-  const words = line.split(" ");
-  const fields: ByteText[] = [];
-  for (let first = 0, last = 0; first < words.length; first = ++last) {
-    if (!words[first].startsWith('"')) {
-      if (words[first] !== "") fields.push(words[first]);
-      continue;
-    }
-    const quotesIn = (word: ByteText): number => word.split('"').length - 1;
-    for (let quotes = quotesIn(words[first]); quotes % 2 === 1 && last + 1 < words.length; )
-      quotes += quotesIn(words[++last]);
-    fields.push(
-      words
-        .slice(first, last + 1)
-        .join(" ")
-        .replace(/^"|"$/g, "")
-        .replaceAll('""', '"'),
-    );
+  const fields = line.match(/(?:"[^"]*"?)+[^ ]*|[^ ]+/g) ?? [];
+  return fields.map((field) => (field[0] === '"' ? field.replace(/^"|"$/g, "").replaceAll('""', '"') : field));
+}
+
+/** Milliseconds since midnight, to the minute. */
+function sinceMidnight(time: ByteText): number {
+  const [hours, minutes] = time.split(":", 2).map(Number);
+  return (hours + minutes / 60) * HOUR;
+}
+
+/** The dates of rows that have only a time of day. They come in order, give or take an hour, from #Date on. */
+class RunningDate {
+  private midnight: number;
+  private latest: number;
+  private hasPassedMidnight = false;
+
+  constructor(directive: ByteText) {
+    const [date, time = "00:00"] = directive.trim().split(/\s+/);
+    this.midnight = Date.parse(`${date} UTC`);
+    // A log that was exported may be dated some hours after its first row.
+    this.latest = sinceMidnight(time) - 11 * HOUR;
   }
-  return fields;
+
+  of(time: ByteText): ByteText {
+    if (Number.isNaN(this.midnight)) return "";
+    const now = sinceMidnight(time);
+    const isLate = this.hasPassedMidnight && now > this.latest + DAY - HOUR;
+    if (now < this.latest - HOUR) {
+      this.midnight += DAY;
+      this.hasPassedMidnight = true;
+    }
+    if (!isLate) this.latest = now;
+    return new Date(this.midnight - (isLate ? DAY : 0)).toISOString().slice(0, 10);
+  }
 }
 
-/** The column `ip`, and the place of a field such as X-Forwarded-For that may hold the client instead. */
-interface Proxied {
-  ip: LogColumn;
-  forwarded: number;
-}
-
-export class W3cLogReader extends LineReader {
+export class W3cLogReader extends LogReader {
   readonly advice = "Its #Fields line names the columns";
   private names: string[] = [];
-  /** Undefined for a column that the present #Fields line lacks. */
-  private columns: (LogColumn | undefined)[] = [];
-  private proxied: Proxied | undefined;
+  private values: ByteText[] = [];
   private dateIndex = -1;
-  /** From #Date, for a log whose rows have only a time of day. */
-  private date = "";
+  private date = new RunningDate("");
+  /** What Zeek says that it writes for no value. */
+  private readonly blanks = new Set<ByteText>();
   /** The directives since the last row. */
   private directives: ByteText[] = [];
 
   protected readLine(start: number, end: number): boolean {
-    const line = this.text.slice(start, end);
+    const line = this.lineAt(start, end);
     if (line.startsWith("#")) {
       this.readDirective(line, this.bytes.toString("latin1", start, this.bytes.indexOf(LINE_FEED, end) + 1));
       return false;
     }
     if (this.directives.length > 0) this.directives = [];
     const values = fieldsOf(line);
+    this.values = values;
     if (values.length > this.names.length || (values.length < this.names.length && !line.includes("\t"))) {
       const counts = `the row has ${values.length} fields where #Fields has ${this.names.length}`;
       this.source.warn(
@@ -76,51 +81,34 @@ export class W3cLogReader extends LineReader {
         `${counts}, so values may be in the wrong column. --log-format overrides it`,
       );
     }
-    for (const [field, column] of this.columns.entries()) {
-      const value = column ? column.extract(values[column.index] ?? "") : "";
-      const isTime = this.source.wanted[field].option === "--time";
-      this.sink.fields.setLogText(field, isTime ? this.inUtc(value, values) : value);
-    }
-    if (this.proxied && !this.source.hasWarned("proxy")) this.checkForProxy(this.proxied, values);
-    return true;
+    return this.setFields();
   }
 
-  private checkForProxy({ ip, forwarded }: Proxied, values: readonly ByteText[]): void {
-    const [peer, client] = [ip.index, forwarded].map((index) => ip.extract(values[index] ?? ""));
-    if (client === "" || client === "-" || client === peer || !isPrivate(peer)) return;
-    const doubt = `ip is ${quoted(decode(peer))}, which may be a proxy, and not the forwarded ${quoted(decode(client))}`;
-    this.source.warn(
-      "proxy",
-      this.line,
-      `${doubt}. Name the column ${this.names[forwarded]} or ${this.names[ip.index]}`,
-    );
+  protected valueAt(index: number): ByteText {
+    const value = this.values[index] ?? "";
+    return this.blanks.has(value) ? "-" : value;
   }
 
   /** The format writes the date and the time of day apart, and both in UTC. */
-  private inUtc(time: ByteText, values: readonly ByteText[]): ByteText {
-    if (/^\d\d?:/.test(time)) return `${values[this.dateIndex] ?? this.date} ${time}Z`;
-    return /^\d{4}-\d\d-\d\d$/.test(time) ? `${time}T00:00Z` : time;
+  private withDate(time: ByteText): ByteText {
+    const zone = this.source.options.inputTimeZone ? "" : "Z";
+    if (/^\d\d?:/.test(time)) return `${this.values[this.dateIndex] ?? this.date.of(time)} ${time}${zone}`;
+    return /^\d{4}-\d\d-\d\d$/.test(time) ? `${time}T00:00${zone}` : time;
   }
 
   private readDirective(line: ByteText, raw: ByteText): void {
     if (this.directives.length < MOST_DIRECTIVES_KEPT) this.directives.push(raw);
-    if (line.startsWith("#Date:")) this.date = line.slice("#Date:".length).trim().split(" ")[0];
-    if (!line.startsWith(FIELDS)) return;
-    const names = decode(line.slice(FIELDS.length)).trim().split(/\s+/);
+    if (line.startsWith("#Date:")) this.date = new RunningDate(line.slice("#Date:".length));
+    if (/^#(unset|empty)_field\t/.test(line)) this.blanks.add(line.split("\t")[1]);
+    if (line.startsWith("#types\t")) this.sink.addHeader(raw);
+    if (!FIELDS.test(line)) return;
+    const names = decode(line.replace(FIELDS, "")).trim().split(/\s+/);
     if (names.join() === this.names.join()) return;
-    const { wanted, path } = this.source;
-    const isFirst = this.names.length === 0;
     this.names = names;
     this.dateIndex = names.indexOf("date");
-    this.columns = wanted.map((column) => {
-      const isTime = column.option === "--time" && column.name.toLowerCase() === "time";
-      return logColumn(column, names) ?? (isTime ? logColumn({ ...column, name: "date" }, names) : undefined);
-    });
-    const unknown = this.columns.indexOf(undefined);
-    if (isFirst && unknown >= 0) throw unknownLogColumn(path, wanted[unknown], names);
-    const ip = this.columns.find((_, field) => looseName(wanted[field].name) === "ip");
-    const forwarded = names.findIndex((name, index) => index !== ip?.index && isClientField(name));
-    this.proxied = ip && forwarded >= 0 ? { ip, forwarded } : undefined;
+    this.setNames(names);
+    const time = this.columns[this.source.wanted.findIndex(({ option }) => option === "--time")];
+    if (time) time.extract = (value) => this.withDate(value);
     this.sink.addHeader(this.directives.splice(0).join(""));
   }
 }

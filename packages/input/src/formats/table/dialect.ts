@@ -26,6 +26,8 @@ export interface Dialect {
   isNamed: boolean;
   /** The sample has every column that was asked for. */
   hasColumns: boolean;
+  /** Some of the rows below the header. */
+  firstRows: SampleRow[];
   /** The commonest number of cells in the sample's rows, and the most. */
   usualWidth: number;
   width: number;
@@ -40,6 +42,7 @@ const LONG_SAMPLE_LINES = 40;
 /** How far below the header a second one is looked for, and how many rows it takes to tell. */
 const MOST_HEADER_ROWS = 5;
 const FEWEST_ROWS_BELOW = 3;
+const MOST_FIRST_ROWS = 30;
 
 /** The sample as one delimiter reads it. */
 interface Reading {
@@ -110,21 +113,25 @@ function headerDoubt({ line, cells }: SampleRow, isHeader: boolean): Doubt {
   };
 }
 
-/** A row of units, the lower half of a header of two rows, or a header below notes that look like rows. */
-function secondHeaderDoubt(body: readonly SampleRow[], hasHeader: boolean): Doubt | undefined {
-  let isAboveData = hasHeader;
+/** A row of units, or the lower half of a header of two rows. */
+function secondHeaderDoubt(body: readonly SampleRow[]): Doubt | undefined {
   for (let index = 1; index <= MOST_HEADER_ROWS && index + FEWEST_ROWS_BELOW < body.length; index++) {
     const row = body[index];
-    const isSetApart = body[index - 1].nextLine < row.line;
-    if (!(isAboveData || isSetApart) || repeats(row, body[0].cells)) continue;
+    if (repeats(row, body[0].cells)) continue;
     const { isHeader, isSure } = judgeRow(row, body.slice(index + 1));
     if (isSure && isHeader) {
       const message = `the row ${quoted(row.cells.join())} looks like a header too, and was read as data`;
       return { line: row.line + 1, message: `${message}. If it is the header, give --column a name from it` };
     }
-    if (isSure) isAboveData = false;
+    if (isSure) break;
   }
   return undefined;
+}
+
+/** Up to the first gap, below which another table may start. */
+function firstRowsOf(rows: readonly SampleRow[]): SampleRow[] {
+  const end = rows.findIndex((row, i) => i >= MOST_FIRST_ROWS || row.line > rows[i - 1]?.nextLine);
+  return rows.slice(0, end < 0 ? undefined : end);
 }
 
 export function inferDialect(lines: readonly ByteText[], { wanted, options }: Source): Dialect {
@@ -154,12 +161,13 @@ export function inferDialect(lines: readonly ByteText[], { wanted, options }: So
       names.length > 0
         ? best.isNamed
         : wanted.every(({ name }) => Number(name) <= width || body[0]?.cells.includes(name)),
+    firstRows: firstRowsOf(body.slice(hasHeader ? 1 : 0)),
     usualWidth: commonest(body.map((row) => row.width)).width,
     width,
     doubt:
       (body.length > 0 ? delimiterDoubt(best, readings) : undefined) ??
       startDoubt(best, options) ??
       (isHeaderOpen ? headerDoubt(body[0], verdict.isHeader) : undefined) ??
-      secondHeaderDoubt(body, hasHeader),
+      (hasHeader ? secondHeaderDoubt(body) : undefined),
   };
 }

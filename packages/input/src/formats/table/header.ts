@@ -1,5 +1,7 @@
 // Tells a header from a row of data, by comparing each of its cells with the column below.
+
 import { IN_THOUSANDS, spellingOf } from "../../text/numerals";
+import { NULLS } from "./nulls";
 import type { SampleRow } from "./sample";
 
 export interface Verdict {
@@ -18,13 +20,17 @@ const YEAR = /^(19|20)\d\d$/;
 const VALUE = /^[\d/]|@|:\/\/|^(\D*\d){3}/;
 const NOT_A_WORD = /[\d@/]/;
 
+function hasValue(cell = ""): boolean {
+  return cell !== "" && !NULLS.includes(cell);
+}
+
 function shapeOf(cell: string): string {
   return cell.replace(/\d+/g, "0");
 }
 
 function vote(cell: string, below: readonly string[]): Vote {
   // Years are common as names, over figures of any kind.
-  if (cell === "" || (YEAR.test(cell) && !below.some((other) => YEAR.test(other)))) return undefined;
+  if (!hasValue(cell) || (YEAR.test(cell) && !below.some((other) => YEAR.test(other)))) return undefined;
   if (IN_THOUSANDS.test(cell)) return "name";
   const shapes = new Set(below.map(shapeOf));
   if (shapes.has(shapeOf(cell))) return /\d/.test(cell) ? "value" : "recurs";
@@ -46,11 +52,11 @@ export function repeats(row: SampleRow, cells: readonly string[]): boolean {
   return !isWider && cells.every((cell) => present.has(cell.toLowerCase()));
 }
 
-export function judgeRow({ cells }: SampleRow, below: readonly SampleRow[]): Verdict {
+export function judgeRow({ cells }: Pick<SampleRow, "cells">, below: readonly SampleRow[]): Verdict {
   // Below a header in another order, the columns are others.
   const end = below.findIndex((row) => repeats(row, cells) && row.cells.join() !== cells.join());
   const others = (end > 0 ? below.slice(0, end) : below).filter((row) => !repeats(row, cells));
-  const votes = cells.map((cell, i) => vote(cell, others.map((row) => row.cells[i]).filter(Boolean)));
+  const votes = cells.map((cell, i) => vote(cell, others.map((row) => row.cells[i]).filter(hasValue)));
   const [names, values, recurring] = (["name", "value", "recurs"] as const).map(
     (kind) => votes.filter((each) => each === kind).length,
   );

@@ -1,5 +1,6 @@
 import { RowError } from "../../errors";
 import { type ByteText, decode } from "../../text/byte-text";
+import { isRule } from "./interruptions";
 import { RecordScanner, type Style, UNFINISHED } from "./scanner";
 
 export const SAMPLE_LINES = 200;
@@ -15,7 +16,7 @@ export interface SampleRow {
   nextLine: number;
 }
 
-/** A file's first rows, as one style reads them. Blank rows are left out. */
+/** A file's first rows, as one style reads them. Blank rows and rules are left out. */
 export interface Sample {
   rows: SampleRow[];
   /** A quote stands where it is no more than text. */
@@ -46,7 +47,7 @@ export function sampleRows(lines: readonly ByteText[], firstLine: number, style:
       sample.hasLooseQuote ||= hasLooseQuote(scanner, texts);
       const trimmed = texts.map((text) => decode(text.slice(0, LONGEST_CELL)).trim());
       const cells = trimmed.slice(0, trimmed.findLastIndex((cell) => cell !== "") + 1);
-      if (cells.length > 0)
+      if (cells.length > 0 && !isRule(cells, sample.rows.length === 1))
         sample.rows.push({ cells, width: texts.length, line, nextLine: line + 1 + scanner.innerLines });
     }
   } catch (error) {

@@ -1,4 +1,5 @@
 import { CARRIAGE_RETURN, hasAt, LINE_FEED, SPACE } from "../../bytes/ascii";
+import { doubled } from "../../bytes/doubled";
 import { RowError } from "../../errors";
 import type { ByteText } from "../../text/byte-text";
 
@@ -46,7 +47,7 @@ export class RecordScanner {
   isBroken = false;
   /** After UNFINISHED: whether an open quote is the cause, and not an escaped line end. */
   endsInQuotes = false;
-  private kinds = new Uint8Array(16);
+  private kinds = new Int32Array(16);
   private readonly delimiter: Buffer;
   private readonly quote: number;
   private readonly escape: number;
@@ -96,6 +97,10 @@ export class RecordScanner {
   /** True if the cell's span is its value, so that it needs no `text`. */
   isVerbatim(cell: number): boolean {
     return this.kinds[cell] === VERBATIM;
+  }
+
+  isQuoted(bytes: Buffer, cell: number): boolean {
+    return bytes[this.starts[cell] - 1] === this.quote;
   }
 
   /** A cell's value, with any spaces around it. */
@@ -201,14 +206,9 @@ export class RecordScanner {
   }
 
   private grow(): void {
-    const { starts, ends, kinds } = this;
-    if (kinds.length === MOST_CELLS) throw new RowError("the row has more than the limit of 1,000,000 cells");
-    const length = Math.min(MOST_CELLS, 2 * kinds.length);
-    this.starts = new Int32Array(length);
-    this.ends = new Int32Array(length);
-    this.kinds = new Uint8Array(length);
-    this.starts.set(starts);
-    this.ends.set(ends);
-    this.kinds.set(kinds);
+    if (this.kinds.length >= MOST_CELLS) throw new RowError("the row has more than the limit of 1,000,000 cells");
+    [this.starts, this.ends, this.kinds] = [this.starts, this.ends, this.kinds].map((old) =>
+      doubled(old).subarray(0, MOST_CELLS),
+    );
   }
 }

@@ -17,21 +17,17 @@ export class TableReader implements FormatReader {
     this.table = new Table(source, sink, dialect, 0);
   }
 
+  get line(): number {
+    return this.table.line + 1;
+  }
+
   read({ bytes, followsMark }: Passage): void {
-    try {
-      if (followsMark && this.table.line > 0 && this.table.unfinished.length === 0) this.startJoinedFile(bytes);
-      this.table.read(bytes);
-    } catch (error) {
-      throw this.source.locate(error, this.table.line + 1);
-    }
+    if (followsMark && this.table.line > 0 && this.table.unfinished.length === 0) this.startJoinedFile(bytes);
+    this.table.read(bytes);
   }
 
   finish(): void {
-    try {
-      this.table.finish();
-    } catch (error) {
-      throw this.source.locate(error, this.table.line + 1);
-    }
+    this.table.finish();
   }
 
   /** Some programs put a byte order mark before rows that they append, so only one before a header starts a new table. */

@@ -6,7 +6,9 @@ import { findColumn } from "../columns";
 import type { RowSink } from "../format-reader";
 import type { Source } from "../source";
 import type { Dialect } from "./dialect";
+import { Interruptions } from "./interruptions";
 import { Misfits, quoteAdvice } from "./misfits";
+import { isNull } from "./nulls";
 import { PlainRows } from "./plain-rows";
 import { HeaderRepeats, TitleRepeats } from "./repeats";
 import { RecordScanner, UNFINISHED } from "./scanner";
@@ -25,6 +27,9 @@ export class Table {
   private readonly scanner: RecordScanner;
   private readonly plainRows: PlainRows | undefined;
   private readonly misfits: Misfits;
+  /** Undefined if the user says that every row is data. */
+  private readonly interruptions: Interruptions | undefined;
+  private readonly hasNulls: boolean;
   private readonly titles: TitleRepeats;
   private titlesLeft: number;
   private header: HeaderRepeats | undefined;
@@ -41,6 +46,8 @@ export class Table {
     this.scanner = new RecordScanner(dialect.style);
     this.plainRows = PlainRows.forStyle(dialect.style);
     this.misfits = new Misfits(source, dialect, this.scanner);
+    this.interruptions = source.options.header === false ? undefined : new Interruptions(dialect);
+    this.hasNulls = source.options.null === undefined;
     this.titles = new TitleRepeats(dialect.titles);
     this.titlesLeft = dialect.titles.length;
     // A missing column is an error, which says enough.
@@ -73,7 +80,7 @@ export class Table {
       const end = scanner.scan(bytes, start, isLast);
       if (end === UNFINISHED) break;
       if (scanner.isBroken) throw this.unclosed(bytes.subarray(start, end));
-      if (!this.isBlank(bytes)) {
+      if (!this.skipsBlank(bytes)) {
         lastStart = start;
         lastEnd = end;
         lastLine = this.readRecord(bytes, start, end) ? this.line + 1 : -1;
@@ -106,13 +113,13 @@ export class Table {
         for (let field = 0; field < indexes.length; field++) {
           const index = indexes[field];
           const from = index === 0 ? start : cellEnds[cell + index - 1] + 1;
-          if (index >= cellsInRow) fields.set(field, bytes, 0, 0);
-          else fields.setTrimmed(field, bytes, from, index === cellsInRow - 1 ? textEnd : cellEnds[cell + index]);
+          if (index >= cellsInRow) fields.clear(field);
+          else this.setUnquoted(field, bytes, from, index === cellsInRow - 1 ? textEnd : cellEnds[cell + index]);
         }
         sink.addRow(start, end, this.line + 1);
       } else {
         this.scanner.scan(bytes, start, true);
-        if (!this.isBlank(bytes)) this.readRecord(bytes, start, end);
+        if (!this.skipsBlank(bytes)) this.readRecord(bytes, start, end);
       }
       this.line++;
       start = end;
@@ -120,9 +127,9 @@ export class Table {
     return start;
   }
 
-  /** True if a glance shows that the row is not blank, a header or a title. */
+  /** True if a glance shows that the row is not blank, a header, a title or a note. */
   private isOrdinary(bytes: Buffer, start: number, firstCellEnd: number, end: number): boolean {
-    if (firstCellEnd === start || bytes[start] === SPACE) return false;
+    if (firstCellEnd === start || bytes[start] === SPACE || this.interruptions?.mayConcern(bytes, start)) return false;
     return !this.header?.mayBeName(bytes, start, firstCellEnd) && !this.titles.mayBeTitle(end - start);
   }
 
@@ -141,11 +148,12 @@ export class Table {
     return new RowError(`${UNCLOSED_QUOTE}${limit}. ${quoteAdvice(firstLine, this.dialect.style)}`);
   }
 
-  private isBlank(bytes: Buffer): boolean {
+  private skipsBlank(bytes: Buffer): boolean {
     const { starts, ends, count } = this.scanner;
     for (let cell = 0; cell < count; cell++) {
       for (let at = starts[cell]; at < ends[cell]; at++) if (bytes[at] !== SPACE) return false;
     }
+    if (this.interruptions && this.indexes) this.interruptions.gap ??= "blank";
     return true;
   }
 
@@ -156,13 +164,15 @@ export class Table {
 
   /** True if the record was counted as a row. */
   private readRecord(bytes: Buffer, start: number, end: number): boolean {
-    const { scanner, header } = this;
+    const { scanner, header, interruptions } = this;
     if (!this.indexes && this.dialect.hasHeader) return this.takeHeader(bytes, start, end);
     this.indexes ??= this.findColumns(Array.from({ length: this.dialect.width }, (_, i) => `${i + 1}`));
     if (header?.mayBeName(bytes, scanner.starts[0], scanner.ends[0]) && this.isHeaderAgain(header, bytes, start, end)) {
       return false;
     }
     if (header && this.titles.isTitle(bytes, start, beforeLineEnd(bytes, end))) return false;
+    const isSuspect = scanner.count !== this.misfits.width.all || interruptions?.mayConcern(bytes, start);
+    if (isSuspect && interruptions?.skips(this.cells(bytes))) return false;
     this.misfits.check(bytes, start, end, this.line + 1);
     const { indexes } = this;
     for (let field = 0; field < indexes.length; field++) this.setField(field, bytes, indexes[field]);
@@ -172,9 +182,18 @@ export class Table {
   private setField(field: number, bytes: Buffer, cell: number): void {
     const { scanner } = this;
     const { fields } = this.sink;
-    if (cell >= scanner.count) fields.set(field, bytes, 0, 0);
-    else if (scanner.isVerbatim(cell)) fields.setTrimmed(field, bytes, scanner.starts[cell], scanner.ends[cell]);
+    const start = scanner.starts[cell];
+    const end = scanner.ends[cell];
+    if (cell >= scanner.count) fields.clear(field);
+    else if (scanner.isQuoted(bytes, cell) && scanner.isVerbatim(cell)) fields.setTrimmed(field, bytes, start, end);
+    else if (scanner.isVerbatim(cell) || isNull(bytes, start, end)) this.setUnquoted(field, bytes, start, end);
     else fields.setTrimmedText(field, scanner.text(bytes, cell));
+  }
+
+  private setUnquoted(field: number, bytes: Buffer, start: number, end: number): void {
+    const { fields } = this.sink;
+    fields.setTrimmed(field, bytes, start, end);
+    if (this.hasNulls && isNull(bytes, fields.starts[field], fields.ends[field])) fields.clear(field);
   }
 
   private findColumns(names: readonly string[]): number[] {
@@ -190,6 +209,7 @@ export class Table {
     this.header = new HeaderRepeats(spans, names);
     this.misfits.width = { all: names.length, named: names.findLastIndex(Boolean) + 1 };
     this.indexes = this.findColumns(names);
+    if (this.interruptions) this.interruptions.gap = "header";
     this.sink.addHeader(bytes.toString("latin1", start, end));
     return false;
   }
@@ -219,6 +239,7 @@ export class Table {
         `the header comes again, and any new titles above it were read as rows. ${advice}`,
       );
     }
+    if (this.interruptions) this.interruptions.gap = "header";
     if (likeness === "rearranged") this.takeHeader(bytes, start, end);
     return true;
   }

@@ -80,8 +80,8 @@ export class NumberReader {
   /** `groups` has each row's group, which is passed on with its number. A number may be held back until `finish`. */
   read(batch: RowBatch, groups: Int32Array): void {
     if (batch !== this.batch) this.startFile(batch);
-    if (batch.headers.some(({ text }) => text.includes(","))) this.mayBeSplit = false;
-    if (batch.headers.some(({ text }) => !/\S +\S/.test(text))) this.mayBeSpaced = false;
+    if (batch.asides.some(({ text }) => text.includes(","))) this.mayBeSplit = false;
+    if (batch.asides.some(({ text }) => !/\S +\S/.test(text))) this.mayBeSpaced = false;
     const { bytes, ends } = batch.keys;
     for (let row = 0, start = 0; row < batch.count; start = ends[row++]) {
       if (this.mayBeSplit) this.checkSplit(batch, row);
@@ -199,8 +199,8 @@ export class NumberReader {
     const key = keyText(batch, row);
     if (!number || cells.includes(key) || cells.includes(`"${key}"`)) return;
     // Whoever asks for two columns, or for a later one by its number, knows that there are several.
-    const { column = [], by } = this.options;
-    if (cells.length === 1 && (by || Number(column[0]) > 1)) return;
+    const { column = [], by, where } = this.options;
+    if (cells.length === 1 && (by || where || Number(column[0]) > 1)) return;
     const doubt = `${quoted(number)} may be two cells, or one number with a decimal comma or thousands`;
     const other = OTHER_DELIMITERS.exec(whole)?.[0] ?? ";";
     throw new InputError(`${placeOf(batch, row)}: ${doubt}. Pass --delimiter ',' for two, or '${other}' for one`);

@@ -71,8 +71,10 @@ export class TimeColumn implements TimeParser {
   private lengthAfter = 0;
   private line = 0;
 
-  constructor({ zone, dateOrder }: TimeNeed, source: Pick<Source, "warn">) {
-    this.reader = new TimeReader(zone, dateOrder, (topic, message) => source.warn(topic, this.line, message));
+  constructor({ zone, dateOrder }: TimeNeed, source: Pick<Source, "options" | "warn">) {
+    this.reader = new TimeReader(source.options.inputTimeZone ?? zone, dateOrder, (topic, message) =>
+      source.warn(topic, this.line, message),
+    );
   }
 
   read(bytes: Buffer, start: number, end: number, line: number): number {

@@ -110,7 +110,7 @@ export class TimeReader {
     if (UTC_NAME.test(zone)) return 0;
     const offset = offsetOfAbbreviation(zone, this.clock.offsetOf(reading));
     if (offset === undefined) throw unknownZone(text);
-    const advice = "Where it has other meanings, --time-zone chooses among them";
+    const advice = "Where it has other meanings, --input-time-zone or else --time-zone chooses among them";
     this.warn(`zone ${zone}`, `the zone ${zone} was taken as UTC${formatOffset(offset)}. ${advice}`);
     return offset;
   }

@@ -1,5 +1,4 @@
-import { formatOffset, HOUR, instantOfReading, MINUTE, type TimeZone, timeZoneNamed } from "@pds/calendar";
-import { UsageError } from "../../errors";
+import { HOUR, instantOfReading, MINUTE, type TimeZone } from "@pds/calendar";
 
 export const UTC_NAME = /^(z|ut|utc|uct|gmt)$/i;
 
@@ -53,22 +52,6 @@ const ABBREVIATIONS: Record<string, readonly number[]> = {
 export function offsetOfAbbreviation(name: string, ownOffset: number): number | undefined {
   const offsets = ABBREVIATIONS[name.toUpperCase()]?.map((hours) => hours * HOUR);
   return offsets?.includes(ownOffset) ? ownOffset : offsets?.[0];
-}
-
-/** The zone that --time-zone names. Three letters may not mean what people do by them: EST has no summer time. */
-export function zoneFromOption(name: string, warn: (message: string) => void): TimeZone {
-  let zone: TimeZone;
-  try {
-    zone = timeZoneNamed(name);
-  } catch (error) {
-    throw new UsageError((error as Error).message.replace("timeZone", "--time-zone"));
-  }
-  if (/^[a-z]{3}$/i.test(name) && !UTC_NAME.test(name)) {
-    const { timeZone } = new Intl.DateTimeFormat("en-US", { timeZone: name }).resolvedOptions();
-    const taken = `${timeZone}, now UTC${formatOffset(zone.offsetAt(Date.now()))}`;
-    warn(`--time-zone ${name} was taken as ${taken}. An IANA name such as Europe/London leaves no doubt`);
-  }
-  return zone;
 }
 
 const QUARTER_HOUR = 15 * MINUTE;

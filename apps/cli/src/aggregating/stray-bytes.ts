@@ -1,6 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { decode, PASS_ENCODING, quoted } from "../text/byte-text";
-import type { RowBatch } from "./row-batch";
+import { decode, PASS_ENCODING, quoted, type RowBatch } from "@pds/input";
 
 /**
  * A filter is made from one file and asked about another, and the same text in two encodings is two keys.

@@ -1,8 +1,7 @@
 // Tells which of the fields before a log line's time is the client.
 
-import { isIPv6 } from "node:net";
 import type { ByteText } from "../../text/byte-text";
-import { clientIn } from "./fields";
+import { addressIn, clientIn, isPrivate } from "./addresses";
 
 /** What a line does not show is undefined. */
 export interface Origin {
@@ -16,31 +15,8 @@ export interface Origin {
   isCommon: boolean;
 }
 
-/** Split at spaces, but not at those in a comma-separated list. */
-export function fieldsOf(prefix: ByteText): ByteText[] {
-  const fields: ByteText[] = [];
-  let start = 0;
-  for (let at = prefix.indexOf(" "); at >= 0; at = prefix.indexOf(" ", at + 1)) {
-    if (prefix[at - 1] === ",") continue;
-    if (at > start) fields.push(prefix.slice(start, at));
-    start = at + 1;
-  }
-  if (start < prefix.length) fields.push(prefix.slice(start));
-  return fields;
-}
-
-/** A client's port is a high one. An address with a low port is a virtual host. */
-const IPV4 = /^(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(?:25[0-5]|2[0-4]\d|1?\d?\d)(?::\d{5})?$/;
-/** Most words fail this, which is far quicker than the whole test. */
-const IPV6_START = /^[\da-f]{0,4}:[\da-f]{0,4}:[\w:.%]{0,60}$/i;
 const SITE_WITH_PORT = /:\d{1,4}$/;
-const ENCLOSED = /^["[(].*["\])]$/;
-
-export function addressIn(field: ByteText): ByteText | undefined {
-  if (field.length < "::1".length) return undefined;
-  const client = clientIn(ENCLOSED.test(field) ? field.slice(1, -1) : field);
-  return IPV4.test(client) || (IPV6_START.test(client) && isIPv6(client)) ? client : undefined;
-}
+const HOST_NAME = /^[\w-]+\.[\w.-]+$/;
 
 /** The origin of a line whose client stands at `index`. */
 function originAt(fields: readonly ByteText[], index: number, ip: ByteText | undefined, rival?: ByteText): Origin {
@@ -56,7 +32,8 @@ function originAt(fields: readonly ByteText[], index: number, ip: ByteText | und
 }
 
 export function originOf(prefix: ByteText): Origin {
-  const fields = fieldsOf(prefix);
+  // The spaces in a comma-separated list do not part it.
+  const fields = prefix.split(/(?<!,) /).filter(Boolean);
   let client: ByteText | undefined;
   let clientIndex = -1;
   for (let index = 0; index < fields.length; index++) {
@@ -66,7 +43,15 @@ export function originOf(prefix: ByteText): Origin {
     client = address;
     clientIndex = index;
   }
-  if (client !== undefined) return originAt(fields, clientIndex, client);
+  if (client !== undefined) {
+    // Syslog may give the server's own address, before a client that goes by its name.
+    const [name, identity] = fields.slice(-3);
+    const mayBeServer =
+      clientIndex < fields.length - 3 && identity === "-" && HOST_NAME.test(name) && isPrivate(client);
+    return mayBeServer
+      ? { ...originAt(fields, clientIndex, client, name), isCommon: true }
+      : originAt(fields, clientIndex, client);
+  }
   // A user's name may have spaces.
   const isCommon = fields.length === 3 || (fields.length > 3 && fields[1] === "-" && fields[2] !== "-");
   if (isCommon) return originAt(fields, 0, clientIn(fields[0]));

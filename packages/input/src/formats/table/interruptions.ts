@@ -1,0 +1,80 @@
+// What stands among a table's rows and is none of them.
+
+import { MINUS } from "../../bytes/ascii";
+import { RowError } from "../../errors";
+import { quoted } from "../../text/byte-text";
+import type { Dialect } from "./dialect";
+import { judgeRow } from "./header";
+
+/** The line that psql, mysql, sqlcmd and Markdown draw under a header, or around a table. */
+const RULE = /^[-+|:,;\s]*$/;
+const COMMENT = /^#(\s|[#=-]{2}|$)/;
+const ROW_COUNT = /^\(\d+ rows?( affected)?\)$|^\d+ rows? (in set|selected)/;
+/** Under a rule it may be in any language. */
+const ANY_ROW_COUNT = /^\(\d+ \p{L}[\p{L} ]*\)$/u;
+
+const [HASH, OPENING_BRACKET, PLUS] = Buffer.from("#(+");
+
+/** Judging a row takes about as long as reading a thousand. A file with more gaps than this has them by habit. */
+const MOST_GAPS_JUDGED = 100;
+
+/** Dashes alone are a rule only under the header. Elsewhere they may be a value. */
+export function isRule(cells: readonly string[], isUnderHeader: boolean): boolean {
+  const text = cells.join();
+  return RULE.test(text) && text.includes(isUnderHeader ? "--" : "-+");
+}
+
+/** Skips rules, row counts and comments, and stops the run where another table starts. */
+export class Interruptions {
+  /** What parts the next row from the last. After a "note", the table goes on only if that is beyond doubt. */
+  gap: "header" | "blank" | "note" | undefined;
+  private readonly dialect: Dialect;
+  private readonly hasComments: boolean;
+  private hasRule = false;
+  private judged = 0;
+
+  constructor(dialect: Dialect) {
+    this.dialect = dialect;
+    // In a single column, "# 1" may be a value.
+    this.hasComments = dialect.usualWidth > 1 || dialect.titles.some((line) => COMMENT.test(line));
+  }
+
+  /** False for nearly every row of the usual width, at a cost that each can bear. */
+  mayConcern(bytes: Buffer, start: number): boolean {
+    const first = bytes[start];
+    if (this.gap !== undefined) return true;
+    return (
+      first <= MINUS && (first === HASH || first === OPENING_BRACKET || first === PLUS || bytes[start + 1] === MINUS)
+    );
+  }
+
+  /** Whether a record that is not the header is to be skipped. */
+  skips(all: readonly string[]): boolean {
+    const cells = all.slice(0, all.findLastIndex(Boolean) + 1);
+    const { gap } = this;
+    if (isRule(cells, gap === "header")) {
+      this.hasRule = true;
+      return true;
+    }
+    const [first = ""] = cells;
+    const isCount = cells.length === 1 && (ROW_COUNT.test(first) || (this.hasRule && ANY_ROW_COUNT.test(first)));
+    const isComment =
+      this.hasComments && COMMENT.test(first) && (cells.length === 1 || all.length !== this.dialect.usualWidth);
+    if (isCount || isComment) {
+      if (gap !== "header" || isCount) this.gap = "note";
+      return true;
+    }
+    // A title may stand between a gap and the header below it.
+    if (gap === "blank" && cells.length === 1 && this.dialect.usualWidth > 1) return false;
+    this.gap = undefined;
+    if (gap === "note" || (gap === "blank" && this.judged++ < MOST_GAPS_JUDGED)) this.refuseHeader(cells, gap);
+    return false;
+  }
+
+  private refuseHeader(cells: string[], gap: "blank" | "note"): void {
+    const { isHeader, isSure } = judgeRow({ cells }, this.dialect.firstRows);
+    if (gap === "blank" ? !(isHeader && isSure && cells.length > 1) : isSure && !isHeader) return;
+    const advice = "Save each table in a file of its own";
+    throw new RowError(`another table seems to start here, with ${quoted(cells.join())}. ${advice}`);
+  }
+}

@@ -1,0 +1,45 @@
+import { hasAt } from "../bytes/ascii";
+import type { Fields } from "../formats/format-reader";
+import type { Condition, InputOptions } from "../options";
+import { decode } from "../text/byte-text";
+
+function equals(bytes: Buffer, start: number, end: number, text: Buffer): boolean {
+  return end - start === text.length && hasAt(bytes, start, text);
+}
+
+type Test = (bytes: Buffer, start: number, end: number) => boolean;
+
+function testOf({ expected }: Condition): Test {
+  if (expected instanceof RegExp)
+    return (bytes, start, end) => expected.test(decode(bytes.toString("latin1", start, end)));
+  const text = Buffer.from(expected);
+  return (bytes, start, end) => equals(bytes, start, end, text);
+}
+
+/** What the user says of the values, in any format: which are none, and which rows to take. */
+export class Selection {
+  private readonly nulls: Buffer[];
+  private readonly conditions: { test: Test; isNegated: boolean }[];
+
+  constructor({ null: nulls = [], where = [] }: InputOptions) {
+    this.nulls = nulls.map((text) => Buffer.from(text));
+    this.conditions = where.map((condition) => ({ test: testOf(condition), isNegated: condition.isNegated }));
+  }
+
+  isNull(bytes: Buffer, start: number, end: number): boolean {
+    return this.nulls.some((text) => equals(bytes, start, end, text));
+  }
+
+  clearNulls(fields: Fields): void {
+    const { buffers, starts, ends } = fields;
+    for (let i = 0; i < buffers.length; i++) if (this.isNull(buffers[i], starts[i], ends[i])) fields.clear(i);
+  }
+
+  /** The conditions' fields are the last. */
+  takes({ buffers, starts, ends }: Fields): boolean {
+    const first = buffers.length - this.conditions.length;
+    return this.conditions.every(
+      ({ test, isNegated }, i) => test(buffers[first + i], starts[first + i], ends[first + i]) !== isNegated,
+    );
+  }
+}
