@@ -3,13 +3,18 @@ import { doubled } from "@pds/input";
 import { checkHeap, SKETCHES_PER_CHECK } from "./heap";
 import { PendingHashes } from "./pending";
 
-/** The command's one use of a sketch's internal `state`, through which it takes hashes. */
+/** A sketch takes hashes through its internal `state`. */
 export function addHashes(sketch: HyperLogLog, hashes: Int32Array, count: number): void {
   sketch.state.addHashes(hashes, count);
 }
 
-/** A sketch for each group. One that has had only a single item is just that item's hash: 8 bytes, where a sketch takes 200. */
+/** What a sketch's objects take, besides its registers. */
+const SKETCH_BYTES = 200;
+
+/** A sketch for each group. One that has had only a single item is just that item's hash: 8 bytes. */
 export class Sketches {
+  /** Roughly what the sketches take, as of the last `flush`. */
+  bytes = 0;
   private readonly precision: number;
   private readonly sketches: (HyperLogLog | undefined)[] = [];
   private readonly pending: PendingHashes;
@@ -39,8 +44,10 @@ export class Sketches {
       if (++this.updates % SKETCHES_PER_CHECK === 0)
         checkHeap(`${this.sketches.length} groups`, "fewer groups or a lower --precision");
       const sketch = this.of(group);
+      this.bytes += this.sketches[group] ? -sketch.state.byteLength : SKETCH_BYTES;
       this.sketches[group] = sketch;
       addHashes(sketch, hashes, hashes.length / 2);
+      this.bytes += sketch.state.byteLength;
     });
   }
 

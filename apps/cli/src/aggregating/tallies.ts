@@ -12,6 +12,9 @@ export interface Tally {
   sketch: HyperLogLog;
 }
 
+/** A group's entries in the tables, besides its name. */
+const GROUP_BYTES = 50;
+
 /** Counts keys by group and period. */
 export class Tallies {
   private readonly valueCount: number;
@@ -30,6 +33,11 @@ export class Tallies {
     this.valueCount = valueCount;
     this.calendar = calendar;
     this.sketches = new Sketches(precision);
+  }
+
+  /** Roughly how much memory the groups take. */
+  get bytes(): number {
+    return this.groups.count * GROUP_BYTES + this.groups.names.length + this.sketches.bytes;
   }
 
   add(batch: RowBatch, keyHashes: Int32Array): void {

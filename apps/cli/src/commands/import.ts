@@ -1,20 +1,12 @@
 import { Periods } from "@pds/calendar";
 import { UniqueCounter } from "@pds/hyperloglog";
-import {
-  type DateOrder,
-  decode,
-  type InputOptions,
-  inputsOf,
-  type RowBatch,
-  readRows,
-  STRAY_BYTE_BASE,
-  UsageError,
-} from "@pds/input";
+import { type DateOrder, type InputOptions, inputsOf, readRows, UsageError } from "@pds/input";
 import type { Store } from "@pds/storage";
 import type { Command } from "commander";
 import { terminal, warn, write } from "../printing/output";
-import { CounterChoice, type CounterOptions, describeRetain, WHOLE_SITE } from "../stores/counter";
+import { CounterChoice, type CounterOptions, describeRetain } from "../stores/counter";
 import { keepingExpiries, retainFor } from "../stores/expiry";
+import { Importer } from "../stores/importer";
 import { type StoreOptions, withStore } from "../stores/open";
 import { dateOrder, readingFiles } from "./flags/input";
 import { collect, examples } from "./flags/shared";
@@ -26,54 +18,8 @@ interface ImportOptions extends InputOptions, StoreOptions, CounterOptions {
   dateOrder?: DateOrder;
 }
 
-/** The counter asks for a flush at half of this. The process takes several times as much, with V8's garbage. */
-const BUFFER_BYTES = 32 * 2 ** 20;
-
-/** What `decode` makes of a byte that is not UTF-8. */
-const STRAY_BYTE = /[\u{dc80}-\u{dcff}]/gu;
-
-function percentEscape(stray: string): string {
-  return `%${(stray.charCodeAt(0) - STRAY_BYTE_BASE).toString(16).toUpperCase()}`;
-}
-
-/** Feeds rows to a counter, and keeps the figures for the closing lines. */
-class Importer {
-  imported = 0;
-  tooOld = 0;
-  renamed = 0;
-  earliest = Infinity;
-  latest = -Infinity;
-  private readonly hasPages: boolean;
-  private readonly oldestKept: number;
-
-  constructor(hasPages: boolean, oldestKept: number) {
-    this.hasPages = hasPages;
-    this.oldestKept = oldestKept;
-  }
-
-  async add(counter: UniqueCounter, batch: RowBatch): Promise<void> {
-    for (let row = 0; row < batch.count; row++) {
-      const time = batch.times[row];
-      if (time < this.oldestKept) {
-        this.tooOld++;
-        continue;
-      }
-      counter.add(this.hasPages ? this.pageOf(batch, row) : WHOLE_SITE, batch.keys.at(row), time);
-      this.imported++;
-      this.earliest = Math.min(this.earliest, time);
-      this.latest = Math.max(this.latest, time);
-      if (counter.needsFlush) await counter.flush();
-    }
-  }
-
-  /** A store's keys are Unicode. Left to the counter, every stray byte would be U+FFFD, and different pages one. */
-  private pageOf({ groups }: RowBatch, row: number): string {
-    const name = decode(groups.textAt(row));
-    const page = name.replace(STRAY_BYTE, percentEscape);
-    if (page !== name) this.renamed++;
-    return page;
-  }
-}
+/** Pages reach the counter whole and in order, so a larger buffer would save no write. */
+const COUNTER_BYTES = 2 ** 21;
 
 async function load(
   store: Store,
@@ -86,7 +32,7 @@ async function load(
   const { per, zone } = chosen;
   const retain = await retainFor(store, chosen, options);
   const periods = new Periods(per, zone);
-  const importer = new Importer(by.length > 0, retain === Infinity ? -Infinity : periods.at(Date.now() - retain).start);
+  const oldestKept = retain === Infinity ? -Infinity : periods.at(Date.now() - retain).start;
   const counter = new UniqueCounter({
     store: keepingExpiries(store),
     prefix,
@@ -94,12 +40,14 @@ async function load(
     timeZone: zone.name,
     retain,
     flushEvery: Infinity,
-    maxBufferBytes: BUFFER_BYTES,
+    maxBufferBytes: COUNTER_BYTES,
     // A period may expire while the import runs, which is all that this can hear of.
     onError: (error) => warn(error.message),
   });
+  const importer = new Importer(counter, periods, by.length > 0, oldestKept);
   const needs = { by, time: { column: time, zone, dateOrder } };
-  for await (const batch of readRows(paths, options, needs, terminal)) await importer.add(counter, batch);
+  for await (const batch of readRows(paths, options, needs, terminal)) await importer.add(batch);
+  await importer.flush();
   await counter.close();
 
   const { imported, tooOld, renamed, earliest, latest } = importer;

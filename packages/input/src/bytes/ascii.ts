@@ -10,9 +10,11 @@ export const MINUS = 45;
 export const DOT = 46;
 export const ZERO = 48;
 export const COLON = 58;
-export const QUESTION_MARK = 63;
+export const OPENING_BRACKET = 91;
 export const BACKSLASH = 92;
 export const CLOSING_BRACKET = 93;
+export const OPENING_BRACE = 123;
+export const CLOSING_BRACE = 125;
 
 export function isDigit(byte: number): boolean {
   return byte >= ZERO && byte <= ZERO + 9;

@@ -1,10 +1,13 @@
 import {
   BACKSLASH,
   CARRIAGE_RETURN,
+  CLOSING_BRACE,
   CLOSING_BRACKET,
   COLON,
   COMMA,
   isDigit,
+  OPENING_BRACE,
+  OPENING_BRACKET,
   QUOTE,
   SPACE,
   TAB,
@@ -16,7 +19,6 @@ import { type ByteText, endOfMatch } from "../../text/byte-text";
 const MOST_DEPTH = 1000;
 const BROKEN = -1;
 
-const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY] = Buffer.from("{}[");
 const WORD_OR_NUMBER = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 const ESCAPE_SEQUENCE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
 
@@ -42,14 +44,14 @@ export class JsonScanner {
     this.text = text;
     this.length = 0;
     const first = afterSpace(bytes, start);
-    const last = bytes[first] === OPEN_OBJECT ? this.afterContainer(bytes, first, 1) : BROKEN;
+    const last = bytes[first] === OPENING_BRACE ? this.afterContainer(bytes, first, 1) : BROKEN;
     return last !== BROKEN && afterSpace(bytes, last) >= end;
   }
 
   private afterContainer(bytes: Buffer, start: number, depth: number): number {
     if (depth > MOST_DEPTH) throw new RowError("the row is nested deeper than the limit of 1,000 levels");
-    const isObject = bytes[start] === OPEN_OBJECT;
-    const close = isObject ? CLOSE_OBJECT : CLOSING_BRACKET;
+    const isObject = bytes[start] === OPENING_BRACE;
+    const close = isObject ? CLOSING_BRACE : CLOSING_BRACKET;
     let at = afterSpace(bytes, start + 1);
     if (bytes[at] === close) return at + 1;
     for (; ; at = afterSpace(bytes, at + 1)) {
@@ -73,10 +75,10 @@ export class JsonScanner {
   private afterValue(bytes: Buffer, start: number, depth: number): number {
     const first = bytes[start];
     if (first === QUOTE) return this.afterString(bytes, start);
-    if (first === OPEN_OBJECT || first === OPEN_ARRAY) return this.afterContainer(bytes, start, depth + 1);
+    if (first === OPENING_BRACE || first === OPENING_BRACKET) return this.afterContainer(bytes, start, depth + 1);
     let at = start;
     while (isDigit(bytes[at])) at++;
-    const isPlainInteger = at > start && first !== ZERO && (bytes[at] === COMMA || bytes[at] === CLOSE_OBJECT);
+    const isPlainInteger = at > start && first !== ZERO && (bytes[at] === COMMA || bytes[at] === CLOSING_BRACE);
     return isPlainInteger ? at : endOfMatch(WORD_OR_NUMBER, this.text, start);
   }
 

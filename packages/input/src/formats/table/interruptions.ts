@@ -13,7 +13,7 @@ const ROW_COUNT = /^\(\d+ rows?( affected)?\)$|^\d+ rows? (in set|selected)/;
 /** Under a rule it may be in any language. */
 const ANY_ROW_COUNT = /^\(\d+ \p{L}[\p{L} ]*\)$/u;
 
-const [HASH, OPENING_BRACKET, PLUS] = Buffer.from("#(+");
+const FIRST_BYTES = Buffer.from("#(+");
 
 /** Judging a row takes about as long as reading a thousand. A file with more gaps than this has them by habit. */
 const MOST_GAPS_JUDGED = 100;
@@ -43,9 +43,7 @@ export class Interruptions {
   mayConcern(bytes: Buffer, start: number): boolean {
     const first = bytes[start];
     if (this.gap !== undefined) return true;
-    return (
-      first <= MINUS && (first === HASH || first === OPENING_BRACKET || first === PLUS || bytes[start + 1] === MINUS)
-    );
+    return first <= MINUS && (FIRST_BYTES.includes(first) || bytes[start + 1] === MINUS);
   }
 
   /** Whether a record that is not the header is to be skipped. */
