@@ -2,15 +2,18 @@ import { spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { formatCount } from "../units";
+import { againstDuckDb } from "./command-duckdb";
 import type { Figure } from "./figure";
 import { describeRun, medians, versus } from "./shell";
-import { writeVisits } from "./visit-files";
+import { exactVisitors, writeVisits } from "./visit-files";
 
 interface Contest {
   name: string;
   ours: string;
   /** A program that has to be installed, and the script that uses it. */
   peer?: { program: string; script: string };
+  /** The same question to DuckDB. */
+  query?: string;
 }
 
 const pds = (words: string): string => `"$0" "$1" ${words} "$2"`;
@@ -34,6 +37,17 @@ const CONTESTS: Record<"csv" | "log" | "jsonl", Contest[]> = {
       name: "count --by --per against mawk",
       ours: `${pds("count --column user --by path --per day")} | tail -n +2 | wc -l`,
       peer: perPageAndDay("-F,", "$2", '$3 " " substr($4, 1, 10)', "NR > 1"),
+    },
+    {
+      name: "count --column against DuckDB",
+      ours: pds("count --column user"),
+      query: "SELECT approx_count_distinct(user) FROM read_csv($1)",
+    },
+    {
+      name: "count --by --per against DuckDB",
+      ours: `${pds("count --column user --by path --per day")} | tail -n +2`,
+      query:
+        "SELECT path, make_timestamp(epoch_us(time))::DATE, approx_count_distinct(user) FROM read_csv($1) GROUP BY ALL",
     },
     {
       name: "dedup --column against mawk",
@@ -66,6 +80,11 @@ const CONTESTS: Record<"csv" | "log" | "jsonl", Contest[]> = {
       ours: pds("count --column user"),
       peer: { program: "jq", script: 'jq -r .user "$2" | LC_ALL=C sort -u | wc -l' },
     },
+    {
+      name: "count --column against DuckDB",
+      ours: pds("count --column user"),
+      query: "SELECT approx_count_distinct(user) FROM read_ndjson($1)",
+    },
   ],
 };
 
@@ -80,16 +99,33 @@ function measure({ ours, peer }: Contest, file: string, rounds: number): string 
   return describeRun(ourRun) + (peer ? `; ${peer.program} is not installed` : "");
 }
 
+/** Importing is measured against counting the same groups, which is all of its work but the store's. */
+function manyPagesFigure(scale: number, folder: string, rounds: number): Figure {
+  const traffic = { visits: 500_000 * scale, pages: 100_000 * scale, days: 1 };
+  const file = join(folder, "pages.csv");
+  writeVisits(file, "csv", traffic);
+  const counting = `${pds("count --column user --by path --per day")} | tail -n +2 | wc -l`;
+  const [importRun, countRun] = medians([importBy("path"), counting], file, rounds);
+  rmSync(file);
+  const name = `${formatCount(traffic.visits)} rows over ${formatCount(traffic.pages)} pages: pds import against count --by --per`;
+  return { name, value: versus(importRun, countRun) };
+}
+
 export function columnFigures(scale: number, folder: string): Figure[] {
-  const visits = 2e6 * scale;
-  return (["csv", "log", "jsonl"] as const).flatMap((format) => {
+  const traffic = { visits: 2e6 * scale, pages: 100, days: 7 };
+  const exact = exactVisitors(traffic);
+  const rounds = scale < 1 ? 1 : 3;
+  const figures = (["csv", "log", "jsonl"] as const).flatMap((format) => {
     const file = join(folder, `visits.${format}`);
-    writeVisits(file, format, visits);
-    const figures = CONTESTS[format].map((contest) => ({
-      name: `${formatCount(visits)} rows of ${format}: pds ${contest.name}`,
-      value: measure(contest, file, scale < 1 ? 1 : 3),
+    writeVisits(file, format, traffic);
+    const ofFormat = CONTESTS[format].map((contest) => ({
+      name: `${formatCount(traffic.visits)} rows of ${format}: pds ${contest.name}`,
+      value: contest.query
+        ? againstDuckDb(contest.ours, contest.query, file, exact, rounds)
+        : measure(contest, file, rounds),
     }));
     rmSync(file);
-    return figures;
+    return ofFormat;
   });
+  return [...figures, manyPagesFigure(scale, folder, rounds)];
 }

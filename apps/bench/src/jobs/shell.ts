@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
 import { formatBytes } from "@pds/input";
 import { showProgress } from "../terminal";
 import { times } from "./figure";
@@ -12,22 +13,34 @@ export const obstacle = process.platform === "linux" && existsSync(TIME) ? undef
 
 export interface Run {
   seconds: number;
+  /** Of all its processes and threads together. */
+  processorSeconds: number;
   peakBytes: number;
   output: string;
 }
 
-/** Node, the command and the file reach the shell as $0, $1 and $2, never as its text. */
+/** Node, the command, the file and the program that runs DuckDB reach the shell as $0 to $3, never as its text. */
 export function run(script: string, file: string): Run {
   showProgress(script);
   const pds = createRequire(import.meta.url).resolve("@pds/cli/bin/pds.js");
+  const duckdb = fileURLToPath(new URL("duckdb.main.js", import.meta.url));
   const start = performance.now();
-  const { stdout, stderr, status } = spawnSync(TIME, ["-f", "%M", "sh", "-c", script, process.execPath, pds, file], {
-    encoding: "utf8",
-  });
-  const kilobytes = Number(stderr);
+  const { stdout, stderr, status } = spawnSync(
+    TIME,
+    ["-f", "%M %U %S", "sh", "-c", script, process.execPath, pds, file, duckdb],
+    {
+      encoding: "utf8",
+    },
+  );
+  const [kilobytes, user, system] = stderr.split(" ").map(Number);
   // Anything else on standard error is a warning, or a failure early in a pipeline.
   if (status !== 0 || Number.isNaN(kilobytes)) throw new Error(`${script} failed: ${stderr}`);
-  return { seconds: (performance.now() - start) / 1000, peakBytes: 1024 * kilobytes, output: stdout.trim() };
+  return {
+    seconds: (performance.now() - start) / 1000,
+    processorSeconds: user + system,
+    peakBytes: 1024 * kilobytes,
+    output: stdout.trim(),
+  };
 }
 
 /** Each script's median run. They take turns, so that a slow spell of the machine falls on all. */
@@ -35,13 +48,23 @@ export function medians(scripts: readonly string[], file: string, rounds: number
   const runs = scripts.map((): Run[] => []);
   for (let round = 0; round < rounds; round++)
     for (const [i, script] of scripts.entries()) runs[i].push(run(script, file));
-  return runs.map((each) => each.sort((a, b) => a.seconds - b.seconds)[rounds >> 1]);
+  const median = (each: readonly Run[], figure: "seconds" | "processorSeconds"): Run =>
+    each.toSorted((a, b) => a[figure] - b[figure])[rounds >> 1];
+  return runs.map((each) => ({
+    ...median(each, "seconds"),
+    processorSeconds: median(each, "processorSeconds").processorSeconds,
+  }));
 }
 
-export function describeRun({ seconds, peakBytes, output }: Run): string {
-  return `${seconds.toFixed(2)} s, ${formatBytes(peakBytes)}, answer ${output}`;
+/** What to say of a run's output. */
+export type Verdict = (output: string) => string;
+
+export function describeRun(run: Run, verdict: Verdict = (output) => `answer ${output}`): string {
+  const { seconds, processorSeconds, peakBytes, output } = run;
+  return `${seconds.toFixed(2)} s, ${processorSeconds.toFixed(2)} s of processor, ${formatBytes(peakBytes)}, ${verdict(output)}`;
 }
 
-export function versus(ours: Run, theirs: Run): string {
-  return `${times(theirs.seconds / ours.seconds)} as fast (${describeRun(ours)}; against ${describeRun(theirs)})`;
+export function versus(ours: Run, theirs: Run, verdict?: Verdict): string {
+  const ratios = `${times(theirs.seconds / ours.seconds)} as fast, ${times(theirs.processorSeconds / ours.processorSeconds)} in processor time`;
+  return `${ratios} (${describeRun(ours, verdict)}; against ${describeRun(theirs, verdict)})`;
 }

@@ -109,7 +109,7 @@ export const JOB_NOTES: Record<JobName, JobNote> = {
     topic: TOOLS,
     title: "The pds command",
     about:
-      "Wall time and peak memory on large files, beside the usual shell tools, which are exact where pds estimates.",
+      "Wall time, processor time and peak memory on large files, beside the usual shell tools, which are exact, and DuckDB.",
   },
   interop: {
     topic: TOOLS,
