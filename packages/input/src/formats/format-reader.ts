@@ -20,7 +20,7 @@ export class Fields {
 
   constructor(count: number) {
     this.buffers = new Array<Buffer>(count).fill(NO_BYTES);
-    this.scratch = this.buffers.slice();
+    this.scratch = this.buffers.map(() => Buffer.alloc(256));
     this.starts = new Int32Array(count);
     this.ends = new Int32Array(count);
     this.hasHadDash = new Uint8Array(count);

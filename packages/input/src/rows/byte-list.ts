@@ -1,8 +1,10 @@
+import { viewOf } from "@pds/core";
 import { doubled } from "../bytes/doubled";
 import type { ByteText } from "../text/byte-text";
 
 /** Up to this length a loop is faster than a call of Buffer's native copy. */
-const MOST_LOOPED_BYTES = 64;
+const MOST_LOOPED_BYTES = 128;
+const WORD = 4;
 
 /** Byte strings that lie end to end in one buffer, so that a row costs no object. The last may be still open. */
 export class ByteList {
@@ -11,6 +13,10 @@ export class ByteList {
   count = 0;
   /** The bytes in use, the open item's included. */
   length = 0;
+  private view = viewOf(this.bytes);
+  /** What was last appended from, which is nearly always the same. */
+  private source = this.bytes;
+  private sourceView = this.view;
 
   startOf(index: number): number {
     return index === 0 ? 0 : this.ends[index - 1];
@@ -27,12 +33,17 @@ export class ByteList {
 
   /** Extends the open item. */
   append(source: Buffer, start: number, end: number): void {
-    this.reserve(end - start);
-    const { bytes } = this;
-    let { length } = this;
-    if (end - start > MOST_LOOPED_BYTES) length += source.copy(bytes, length, start, end);
-    else for (let at = start; at < end; at++) bytes[length++] = source[at];
-    this.length = length;
+    this.reserve(end - start + WORD);
+    const { length } = this;
+    this.length = length + end - start;
+    if (end - start > MOST_LOOPED_BYTES || end + WORD > source.length) {
+      source.copy(this.bytes, length, start, end);
+      return;
+    }
+    if (source !== this.source) [this.source, this.sourceView] = [source, viewOf(source)];
+    const { view, sourceView } = this;
+    // The last word may take in bytes after the end, which the next item overwrites.
+    for (let at = start; at < end; at += WORD) view.setInt32(length + at - start, sourceView.getInt32(at, true), true);
   }
 
   appendByte(byte: number): void {
@@ -56,5 +67,6 @@ export class ByteList {
     const larger = Buffer.allocUnsafeSlow(2 * (this.length + extra));
     this.bytes.copy(larger, 0, 0, this.length);
     this.bytes = larger;
+    this.view = viewOf(larger);
   }
 }
