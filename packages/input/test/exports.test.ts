@@ -24,6 +24,8 @@ describe("what is around a table is skipped", () => {
         "2 rows in set (0.00 sec)",
       ),
     ],
+    ["the end of a COPY", lines("who\tn", "ann\t1", "bob\t2", "\\.")],
+    ["the end of a COPY of one column", lines("who", "ann", "bob", "\\.")],
     ["sqlcmd's", lines("who,n", "---,-", "ann,1", "bob,2", "", "(2 rows affected)")],
     ["Markdown's", lines("| who | n |", "| :-- | --: |", "| ann | 1 |", "| bob | 2 |")],
     ["comments", lines("# Report", "who,n", "ann,1", "# later, by hand, too", "bob,2", "# the end,")],

@@ -69,6 +69,15 @@ test("a step that did not take place has no duration, and S3's dash is 0 bytes",
   expect(await column(LINES.s3.replace(" 366 ", " - "), "bytes")).toEqual([["0"], []]);
 });
 
+test("S3's bare dashes and doubled quotes shift no field", async () => {
+  const copied = LINES.s3.replace('"GET /p?q=1 HTTP/1.1"', "-").replace(`"-" "${AGENT}"`, "- -");
+  const doubled = LINES.s3.replace(`"-" "${AGENT}"`, `""https://shop.test/"" ""${AGENT}""`);
+  const text = lines(copied, doubled);
+  expect(await column(text, "status")).toEqual([["404", "404"], []]);
+  expect(await column(text, "host")).toEqual([["shop.test", "shop.test"], []]);
+  expect((await column(text, "agent"))[0]).toEqual([AGENT]);
+});
+
 test("HAProxy's notices are skipped, and a proxy before it is refused", async () => {
   const notice = "Nov 10 00:29:00 edge haproxy[71]: Proxy www started.";
   const [clients, warnings] = await column(lines(notice, notice, LINES.haproxy), "ip");

@@ -139,7 +139,10 @@ export class FormattedLogReader extends LogReader {
   private formattedPart(line: ByteText): ByteText {
     if (!this.known) return line;
     const start = line.search(this.known.start);
-    return start < 0 ? "" : `${line.slice(start)} `;
+    if (start < 0) return "";
+    let part = `${line.slice(start)} `;
+    for (const [pattern, replacement] of this.known.repairs ?? []) part = part.replace(pattern, replacement);
+    return part;
   }
 
   /** Finds the values, and returns how many the line has. */

@@ -5,6 +5,8 @@ export interface KnownLog {
   format: string;
   /** Finds where the format starts in a line, after any prefix. It matches no other kind of line. */
   start: RegExp;
+  /** Replacements that bring a line's other spellings into the format. */
+  repairs?: [pattern: RegExp, replacement: string][];
 }
 
 const ISO_TIME = String.raw`\d{4}-\d\d-\d\dT[\d:.]{8,18}Z`;
@@ -48,6 +50,12 @@ export const KNOWN_LOGS = new Map<string, KnownLog>([
         "$access_point_arn $acl_required",
       ].join(" "),
       start: /(?<!\S)\S+ \S+ \[\d\d\/\w{3}\/[\d:]{13} [+-]\d{4}\] \S+ \S+ \S+ [A-Z][A-Z\d]+\.[A-Z]/,
+      // The parts of a copy or a batch have bare dashes for the request, referer and agent. A client's own quotes stay.
+      repairs: [
+        [/^((?:\S+ ){9})- /, '$1"-" '],
+        [/^([^"]*"[^"]*" (?:\S+ ){6})- - /, '$1"-" "-" '],
+        [/ ""([^" ][^"]*)""(?= )/g, ' "$1"'],
+      ],
     },
   ],
   [

@@ -1,6 +1,6 @@
 // What stands among a table's rows and is none of them.
 
-import { MINUS } from "../../bytes/ascii";
+import { BACKSLASH, DOT, MINUS } from "../../bytes/ascii";
 import { RowError } from "../../errors";
 import { quoted } from "../../text/byte-text";
 import type { Dialect } from "./dialect";
@@ -9,7 +9,8 @@ import { judgeRow } from "./header";
 /** The line that psql, mysql, sqlcmd and Markdown draw under a header, or around a table. */
 const RULE = /^[-+|:,;\s]*$/;
 const COMMENT = /^#(\s|[#=-]{2}|$)/;
-const ROW_COUNT = /^\(\d+ rows?( affected)?\)$|^\d+ rows? (in set|selected)/;
+/** What databases print after the last row: a count, or the `\.` that ends PostgreSQL's COPY. */
+const ROW_COUNT = /^\(\d+ rows?( affected)?\)$|^\d+ rows? (in set|selected)|^\\\.$/;
 /** Under a rule it may be in any language. */
 const ANY_ROW_COUNT = /^\(\d+ \p{L}[\p{L} ]*\)$/u;
 
@@ -42,7 +43,7 @@ export class Interruptions {
   /** False for nearly every row of the usual width, at a cost that each can bear. */
   mayConcern(bytes: Buffer, start: number): boolean {
     const first = bytes[start];
-    if (this.gap !== undefined) return true;
+    if (this.gap !== undefined || (first === BACKSLASH && bytes[start + 1] === DOT)) return true;
     return first <= MINUS && (FIRST_BYTES.includes(first) || bytes[start + 1] === MINUS);
   }
 
