@@ -91,8 +91,10 @@ describe("without --log-format", () => {
 
   test("a proxy is found after the first lines too, and a few clients' own proxies are none", async () => {
     const [direct, forwarded] = ["-", "203.0.113.9"].map((client) => `198.51.100.1 - - ${REST} "${client}"\n`);
-    await expect(column(direct.repeat(300) + forwarded.repeat(60_000), "ip")).rejects.toThrow(/proxy/);
-    expect((await column((direct + direct + forwarded).repeat(300), "ip"))[1]).toEqual([]);
+    await expect(column(direct.repeat(300) + forwarded.repeat(500), "ip")).rejects.toThrow(/proxy/);
+    for (const period of [3, 4, 5]) {
+      expect((await column((direct.repeat(period - 1) + forwarded).repeat(1000), "ip"))[1]).toEqual([]);
+    }
   });
 
   test.each([

@@ -10,6 +10,7 @@ export const MINUS = 45;
 export const DOT = 46;
 export const ZERO = 48;
 export const COLON = 58;
+export const QUESTION_MARK = 63;
 export const OPENING_BRACKET = 91;
 export const BACKSLASH = 92;
 export const CLOSING_BRACKET = 93;

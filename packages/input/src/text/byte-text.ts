@@ -45,9 +45,3 @@ export function encodingAdvice(text: string): string {
 export function quoted(text: string): string {
   return `"${text.length > 60 ? `${text.slice(0, 60)}...` : text}"`;
 }
-
-/** Where a sticky pattern's match at `start` ends, or -1. */
-export function endOfMatch(pattern: RegExp, text: ByteText, start: number): number {
-  pattern.lastIndex = start;
-  return pattern.test(text) ? pattern.lastIndex : -1;
-}

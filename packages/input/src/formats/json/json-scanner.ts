@@ -14,13 +14,19 @@ import {
   ZERO,
 } from "../../bytes/ascii";
 import { RowError } from "../../errors";
-import { type ByteText, endOfMatch } from "../../text/byte-text";
+import type { ByteText } from "../../text/byte-text";
 
 const MOST_DEPTH = 1000;
 const BROKEN = -1;
 
 const WORD_OR_NUMBER = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 const ESCAPE_SEQUENCE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
+
+/** Where a sticky pattern's match at `start` ends, or BROKEN. */
+function endOfMatch(pattern: RegExp, text: ByteText, start: number): number {
+  pattern.lastIndex = start;
+  return pattern.test(text) ? pattern.lastIndex : BROKEN;
+}
 
 function afterSpace(bytes: Buffer, start: number): number {
   let at = start;

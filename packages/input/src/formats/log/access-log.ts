@@ -1,7 +1,8 @@
 // Apache's and nginx's common and combined formats, after any prefix, for when no --log-format is given.
 
+import { COLON, COMMA, hasAt, isDigit, QUESTION_MARK, QUOTE } from "../../bytes/ascii";
 import { RowError } from "../../errors";
-import { type ByteText, decode, endOfMatch, quoted } from "../../text/byte-text";
+import { type ByteText, decode, quoted } from "../../text/byte-text";
 import type { RowSink } from "../format-reader";
 import type { Source } from "../source";
 import { forwardedIn } from "./addresses";
@@ -29,12 +30,20 @@ export function isAccessLogLine(text: ByteText): boolean {
   return !/^"[^ ]/.test(text.slice(found.index + found[0].length));
 }
 
-/** Nearly every line starts so. Up to the comma, ASCII has the space, the quote and what starts a colour code. */
-const USUAL_START = /[^\0-,]{2,60} - - \[\d\d\/[^\n]{8}:[^\n]{14}\] "/y;
-const USUAL_GAP = " - - [".length;
+// What follows the client in nearly every line. Comparing bytes takes half the time of a regular expression.
+const USUAL_GAP = Buffer.from(" - - [");
 const USUAL_TIME = "08/Oct/2026:10:00:00 +0000".length;
-/** A GET's path, before a query or HTTP/1.1. */
-const USUAL_PATH = /GET \/[^\0-"?]*(?=\?| HTTP\/1\.1")/y;
+const AFTER_TIME = Buffer.from('] "');
+const USUAL_METHOD = Buffer.from("GET /");
+const USUAL_PROTOCOL = Buffer.from(' HTTP/1.1"');
+
+/** Where the path of a GET ends, before a query or HTTP/1.1. -1 for any other request. */
+function usualPathEnd(bytes: Buffer, request: number): number {
+  if (!hasAt(bytes, request, USUAL_METHOD)) return -1;
+  let end = request + USUAL_METHOD.length;
+  while (bytes[end] > QUOTE && bytes[end] !== QUESTION_MARK) end++;
+  return bytes[end] === QUESTION_MARK || hasAt(bytes, end, USUAL_PROTOCOL) ? end : -1;
+}
 
 /** The fields after the request, as far as the line has them. */
 function fieldAfterRequest(line: ByteText, requestEnd: number, wanted: string): ByteText {
@@ -91,17 +100,22 @@ export class AccessLogReader extends LogReader {
   /** Reads `CLIENT - - [TIME] "` in place, which is several times as fast. False for any other line. */
   private readUsualLine(start: number, end: number): boolean {
     const { bytes, text, columns } = this;
-    const request = endOfMatch(USUAL_START, text, start);
-    if (request < 0) return false;
-    const timeEnd = request - '] "'.length;
-    const clientEnd = timeEnd - USUAL_TIME - USUAL_GAP;
+    let clientEnd = start;
+    let mayHavePort = false;
+    // Up to the comma, ASCII has the space, the quote and what starts a colour code.
+    for (; bytes[clientEnd] > COMMA; clientEnd++) if (bytes[clientEnd] === COLON) mayHavePort = true;
+    const timeEnd = clientEnd + USUAL_GAP.length + USUAL_TIME;
+    const request = timeEnd + AFTER_TIME.length;
+    // A client of one character may be the dash.
+    if (request > end || clientEnd - start < 2 || !isDigit(bytes[timeEnd - USUAL_TIME])) return false;
+    if (!hasAt(bytes, clientEnd, USUAL_GAP) || !hasAt(bytes, timeEnd, AFTER_TIME)) return false;
     const { fields } = this.sink;
     for (let field = 0; field < columns.length; field++) {
       const { index, extract } = columns[field] as LogColumn;
-      const pathEnd = index === PATH ? endOfMatch(USUAL_PATH, text, request) : -1;
+      const pathEnd = index === PATH ? usualPathEnd(bytes, request) : -1;
       if (pathEnd >= 0) fields.set(field, bytes, request + "GET ".length, pathEnd);
       else if (index === TIME) fields.set(field, bytes, timeEnd - USUAL_TIME, timeEnd);
-      else if (index === CLIENT && text.indexOf(":", start) > clientEnd) fields.set(field, bytes, start, clientEnd);
+      else if (index === CLIENT && !mayHavePort) fields.set(field, bytes, start, clientEnd);
       else if (index === CLIENT) fields.setText(field, extract(text.slice(start, clientEnd)));
       else {
         this.prefix = text.slice(start, clientEnd + " - -".length);

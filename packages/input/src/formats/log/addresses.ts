@@ -5,7 +5,7 @@ import type { ByteText } from "../../text/byte-text";
 
 const WITH_PORT = /^(?:([\w.-]+):\d+|\[([^\]]+)\](?::\d+)?)$/;
 /** The name, and the line's number, that grep puts before a line of one of several files. */
-const GREP_PREFIX = /^[^:]*[g-z/][^:]*:(\d+:)?(?=\d+\.|\w*:\w*:|\[)/i;
+const GREP_PREFIX = /^(?=[^:]*[g-z/])[^:]*:(\d+:)?(?=\d+\.|\w*:\w*:|\[)/i;
 const LONGEST_CLIENT = 1000;
 /** A client's port is a high one. An address with a low port is a virtual host or an upstream. */
 const LOW_PORT = /[.\]]\d*:\d{1,4}$/;

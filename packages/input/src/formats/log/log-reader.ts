@@ -9,10 +9,6 @@ import { addressIn } from "./addresses";
 import { type LogColumn, logColumn, unknownLogColumn } from "./log-columns";
 import { FORWARDING, ProxyCheck } from "./proxy-check";
 
-/** The first lines are all looked at for a proxy, and then one in so many. It is a prime, to be in step with nothing. */
-const FIRST_LINES = 200;
-const LATER_LINES = 251;
-
 /** The base of the logs' readers. Each names its fields and splits a line into them, and this makes columns of those. */
 export abstract class LogReader extends LineReader {
   /** Undefined for a column that the present fields lack. */
@@ -57,7 +53,7 @@ export abstract class LogReader extends LineReader {
   }
 
   protected get isSampled(): boolean {
-    return this.clients.length > 0 && (this.line <= FIRST_LINES || this.line % LATER_LINES === 0);
+    return this.line >= this.proxies.nextLine && this.clients.length > 0;
   }
 
   protected setFields(): true {
