@@ -37,6 +37,7 @@ export class RowCollector implements RowSink {
   private readonly omissions: Omissions;
   private readonly times: TimeParser | undefined;
   private readonly selection: Selection | undefined;
+  private readonly ignoresCase: boolean;
   private readonly keyCount: number;
   private readonly groupCount: number;
 
@@ -49,6 +50,7 @@ export class RowCollector implements RowSink {
     this.batch = new RowBatch(source);
     this.fields = new Fields(source.wanted.length);
     this.selection = options.where || options.null ? new Selection(options) : undefined;
+    this.ignoresCase = options.ignoreCase === true;
     this.keyCount = options.column?.length ?? 0;
     this.groupCount = needs.by?.length ?? 0;
   }
@@ -90,7 +92,7 @@ export class RowCollector implements RowSink {
     }
     if (keyCount > 0) appendValues(batch.keys, fields, 0, keyCount);
     else batch.keys.append(batch.text, start, beforeLineEnd(batch.text, end));
-    if (this.source.options.ignoreCase && !foldCase(batch.keys)) {
+    if (this.ignoresCase && !foldCase(batch.keys)) {
       this.source.warn("case", line, "--ignore-case leaves text that is not UTF-8 as it is. Pass --encoding");
     }
     if (needs.keepsKeys) closeKept(batch.keys, "the item");
