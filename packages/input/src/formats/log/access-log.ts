@@ -74,8 +74,10 @@ export class AccessLogReader extends LogReader {
   }
 
   protected readLine(start: number, end: number): boolean {
-    if (!this.isSampled && this.readUsualLine(start, end)) return true;
-    const line = this.lineAt(start, end);
+    return (!this.isSampled && this.readUsualLine(start, end)) || this.readAnyLine(this.lineAt(start, end));
+  }
+
+  private readAnyLine(line: ByteText): boolean {
     const time = TIME_BEFORE_REQUEST.exec(line) ?? TIME_ALONE.exec(line);
     if (time && line.startsWith('{"')) throw new RowError("it is JSON around a line of a log. Take that out with jq");
     this.time = time?.[1] ?? "";

@@ -35,7 +35,8 @@ export function clientIn(field: ByteText): ByteText {
 export function addressIn(field: ByteText): ByteText | undefined {
   if (!/[.:]/.test(field) || LOW_PORT.test(field)) return undefined;
   const client = clientIn(/^["[(].*["\])]$/.test(field) ? field.slice(1, -1) : field);
-  return isIP(client) ? client : undefined;
+  // Node's pattern for IPv6 takes 50 ms to compile, which a referer or an agent need not cost.
+  return /^[\da-f.:]+(%|$)/i.test(client) && isIP(client) ? client : undefined;
 }
 
 export function isPrivate(address: ByteText): boolean {
@@ -44,9 +45,12 @@ export function isPrivate(address: ByteText): boolean {
 
 /** Quoted, or a word. A label such as `xff=` is a field by itself. */
 const FIELD = /"[^"]*"|[^\s"=]+/g;
+/** Every address has such a part, and most lines have none after their request. */
+const PART_OF_ADDRESS = /\d\.\d{1,3}\.\d{1,3}\.\d|:[\da-f]{0,4}:/i;
 
 /** A client that a proxy has named among these fields. A private address without quotes is more likely an upstream's. */
 export function forwardedIn(fields: ByteText): ByteText | undefined {
+  if (!PART_OF_ADDRESS.test(fields)) return undefined;
   for (const [field] of fields.matchAll(FIELD)) {
     const address = addressIn(field.replace(/,$/, ""));
     if (address !== undefined && (field.startsWith('"') || !isPrivate(address))) return address;

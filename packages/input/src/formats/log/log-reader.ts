@@ -47,7 +47,8 @@ export abstract class LogReader extends LineReader {
 
   /** A log captured from a terminal may have colour codes in it. */
   protected lineAt(start: number, end: number): ByteText {
-    const line = this.text.slice(start, end);
+    // A slice would keep its whole passage alive until the next look, which makes V8 double its young generation.
+    const line = this.isSampled ? this.bytes.toString("latin1", start, end) : this.text.slice(start, end);
     if (line.startsWith('{"log":"')) throw new RowError(DOCKER_ADVICE);
     return this.bytes[start] === ESCAPE ? stripVTControlCharacters(line) : line;
   }
