@@ -7,6 +7,9 @@ export const ALGORITHMS = {
   murmur3: { id: 3, defaultSeed: 0n },
 } as const;
 
+/** Apache DataSketches' default seed for murmur3. */
+export const DATASKETCHES_SEED = 9001n;
+
 export type Algorithm = keyof typeof ALGORITHMS;
 
 /** What tells one hasher from another. */

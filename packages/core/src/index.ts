@@ -18,6 +18,7 @@ export {
   checkString,
   refusal,
 } from "./checks/options";
+export { type Bounds, checkConfidence } from "./confidence";
 export { describe } from "./describe";
 export {
   corrupt,
@@ -32,7 +33,14 @@ export {
   settle,
   unavailable,
 } from "./errors";
-export { ALGORITHMS, checkSameHasher, describeHasher, type HashIdentity, sameHasher } from "./hash-identity";
+export {
+  ALGORITHMS,
+  checkSameHasher,
+  DATASKETCHES_SEED,
+  describeHasher,
+  type HashIdentity,
+  sameHasher,
+} from "./hash-identity";
 export { Pacer } from "./pacer";
 export { findImpossibleRank, MAX_REDIS_RANK, REDIS_PRECISION, REDIS_REGISTERS, redisRegistersOf } from "./redis-sketch";
 export { entriesOf, entryOf, indexOfEntry, type RegisterEntry, rankOfEntry } from "./register-entry";
@@ -41,6 +49,7 @@ export { fromBase64, toBase64 } from "./saved/base64";
 export { looksLike, type Payload, readEnvelope, reseal, seal, unseal } from "./saved/envelope";
 export { type FieldReader, float64, uint64, varint } from "./saved/fields";
 export { sum } from "./sum";
+export { MAX_THETA, type ThetaEntriesOf } from "./theta-entries";
 export { Turns } from "./turns";
 export { fromUtf8, toUtf8 } from "./utf8";
 export { afterInput, LONGEST_TIMER, pause, within } from "./waiting";

@@ -10,6 +10,7 @@ import { interopSamples } from "./samples/interop.mjs";
 import { minhashSamples } from "./samples/minhash.mjs";
 import { quantilesSamples } from "./samples/quantiles.mjs";
 import { ribbonSamples } from "./samples/ribbon.mjs";
+import { thetaSamples } from "./samples/theta.mjs";
 
 const items = Array.from(
   { length: 20_000 },
@@ -18,7 +19,15 @@ const items = Array.from(
 const digest = (bytes) => `${bytes.length}:${murmur64a().hash(bytes)}`;
 
 /** Each takes the items and a hasher, and gives a list of saved bytes and of answers. */
-const SAMPLES = [cuckooSamples, ribbonSamples, frequencySamples, quantilesSamples, minhashSamples, interopSamples];
+const SAMPLES = [
+  cuckooSamples,
+  ribbonSamples,
+  frequencySamples,
+  quantilesSamples,
+  minhashSamples,
+  thetaSamples,
+  interopSamples,
+];
 
 function samples(hasher) {
   const all = SAMPLES.flatMap((samplesOf) => samplesOf(items, hasher));

@@ -9,7 +9,14 @@
 import { allocateBytes, type Bytes } from "../bytes";
 import { checkStoredBytes } from "../checks/bytes";
 import { corrupt, incompatible, pdsError } from "../errors";
-import { ALGORITHMS, type Algorithm, describeHasher, type HashIdentity, sameHasher } from "../hash-identity";
+import {
+  ALGORITHMS,
+  type Algorithm,
+  DATASKETCHES_SEED,
+  describeHasher,
+  type HashIdentity,
+  sameHasher,
+} from "../hash-identity";
 import { crc32 } from "./crc32";
 import { FieldReader, uint64 } from "./fields";
 import { KIND_IDS, type Kind } from "./kinds";
@@ -33,14 +40,19 @@ export interface Envelope {
   readonly payload: FieldReader;
 }
 
-function encodeHasher(hasher: HashIdentity | undefined): number[] {
+/** The seed that is not saved. A ThetaSketch's usual one would take a third of a small sketch's bytes. */
+function impliedSeed(kind: Kind, algorithm: Algorithm): bigint {
+  return kind === "ThetaSketch" && algorithm === "murmur3" ? DATASKETCHES_SEED : ALGORITHMS[algorithm].defaultSeed;
+}
+
+function encodeHasher(kind: Kind, hasher: HashIdentity | undefined): number[] {
   if (!hasher) return [NO_HASH];
-  const { id, defaultSeed } = ALGORITHMS[hasher.algorithm];
-  return hasher.seed === defaultSeed ? [id] : [id | SEED_FOLLOWS, ...uint64(hasher.seed)];
+  const { id } = ALGORITHMS[hasher.algorithm];
+  return hasher.seed === impliedSeed(kind, hasher.algorithm) ? [id] : [id | SEED_FOLLOWS, ...uint64(hasher.seed)];
 }
 
 export function seal(kind: Kind, hasher: HashIdentity | undefined, payload: Payload): Bytes {
-  const parts = [[...MAGIC, VERSION, KIND_IDS[kind], ...encodeHasher(hasher)], ...payload];
+  const parts = [[...MAGIC, VERSION, KIND_IDS[kind], ...encodeHasher(kind, hasher)], ...payload];
   const bytes = allocateBytes(parts.reduce((size, part) => size + part.length, CHECKSUM_SIZE));
   let end = 0;
   for (const part of parts) {
@@ -76,13 +88,13 @@ function decodeKind(reader: FieldReader): Kind {
   return kind;
 }
 
-function decodeHasher(reader: FieldReader): HashIdentity | undefined {
+function decodeHasher(reader: FieldReader, kind: Kind): HashIdentity | undefined {
   const byte = reader.byte();
   if (byte === NO_HASH) return undefined;
   const id = byte & ~SEED_FOLLOWS;
   const algorithm = (Object.keys(ALGORITHMS) as Algorithm[]).find((name) => ALGORITHMS[name].id === id);
   if (!algorithm) throw unsupported(`an unknown hash (id ${id})`);
-  return { algorithm, seed: byte & SEED_FOLLOWS ? reader.uint64() : ALGORITHMS[algorithm].defaultSeed };
+  return { algorithm, seed: byte & SEED_FOLLOWS ? reader.uint64() : impliedSeed(kind, algorithm) };
 }
 
 function hasSignature(bytes: Uint8Array): boolean {
@@ -106,7 +118,7 @@ export function readEnvelope(saved: Uint8Array | ArrayBuffer): Envelope {
   const checksum = bytes[end] | (bytes[end + 1] << 8) | (bytes[end + 2] << 16) | (bytes[end + 3] << 24);
   reader.expect(checksum === crc32(bytes, end), "checksum (it was cut short or altered)");
   const kind = decodeKind(reader);
-  const hasher = decodeHasher(reader);
+  const hasher = decodeHasher(reader, kind);
   return { version, kind, hasher, payload: reader };
 }
 

@@ -13,6 +13,7 @@ export const KIND_IDS = {
   MinHash: 11,
   /** A SeenHistory that holds merged generations or unseen items. */
   SeenHistory2: 12,
+  ThetaSketch: 13,
 } as const;
 
 export type Kind = keyof typeof KIND_IDS;

@@ -1,12 +1,6 @@
-import { checkProbability } from "@pds/core";
+import { type Bounds, checkConfidence } from "@pds/core";
 import { standardErrorOf } from "./estimator";
 import type { Registers } from "./registers";
-
-/** A range that holds the true count with the confidence asked for. */
-export interface Bounds {
-  lower: number;
-  upper: number;
-}
 
 /** How many items some sketches share, or one has that another lacks, with bounds. */
 export interface Overlap extends Bounds {
@@ -15,7 +9,7 @@ export interface Overlap extends Bounds {
 
 /** How many standard deviations either side of a normal mean hold `confidence`: Abramowitz and Stegun 26.2.23, good to 4.5e-4. */
 export function deviationsFor(confidence: number): number {
-  checkProbability("confidence", confidence, "between 0 and 1, exclusive", (value) => value > 0 && value < 1);
+  checkConfidence(confidence);
   const t = Math.sqrt(-2 * Math.log((1 - confidence) / 2));
   const correction = (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)));
   return Math.max(0, t - correction);

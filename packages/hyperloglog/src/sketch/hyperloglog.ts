@@ -1,4 +1,5 @@
 import {
+  type Bounds,
   type Bytes,
   carryingHasher,
   checkBytes,
@@ -16,7 +17,7 @@ import {
 } from "@pds/core";
 import type { Hasher, Item } from "@pds/hash";
 import { type HashSink, hasherFrom, resolveHasher } from "@pds/hash/internal";
-import { type Bounds, countBounds, type Overlap } from "./bounds";
+import { countBounds, type Overlap } from "./bounds";
 import { decodeSketch, encodeSketch } from "./codec";
 import { standardErrorOf } from "./estimator";
 import { choosePrecision, type HyperLogLogOptions, type SketchLoadOptions } from "./options";

@@ -1,0 +1,76 @@
+/*
+ * The payload, which docs/formats/theta.md specifies:
+ *
+ *   precision, plus 0x80 if theta follows | theta | count | the hashes, ascending
+ *
+ * Theta and each hash are a varint for the high half and four bytes for the low. A hash's high half is written as its
+ * gap from the one before, which in a sketch of a million items takes two bytes.
+ */
+import { type Bytes, type FieldReader, seal, unseal, varint } from "@pds/core";
+import type { Hasher } from "@pds/hash";
+import { allocateList, countOf, isBelow } from "./hash-list";
+import { MAX_PRECISION, MIN_PRECISION } from "./options";
+import { Sample } from "./sample";
+
+const THETA_FOLLOWS = 0x80;
+const FEWEST_HASH_BYTES = 5;
+
+function writeHash(payload: number[], low: number, highGap: number): void {
+  for (const byte of varint(highGap)) payload.push(byte);
+  payload.push(low & 255, (low >> 8) & 255, (low >> 16) & 255, low >>> 24);
+}
+
+function readHigh(reader: FieldReader, previous: number): number {
+  const high = previous + reader.varint();
+  reader.expect(high < 2 ** 31, "hash");
+  return high | 0;
+}
+
+function readLow(reader: FieldReader): number {
+  return reader.byte() | (reader.byte() << 8) | (reader.byte() << 16) | (reader.byte() << 24);
+}
+
+/** A plain array is quickest to fill, but takes eight times the room, so a large sketch is packed in parts. */
+const PART_SIZE = 4096;
+
+export function encodeSample(sample: Sample, hasher: Hasher): Bytes {
+  const { precision, list, isExact, thetaLow, thetaHigh } = sample.settle();
+  const parts: Uint8Array[] = [];
+  const part = [isExact ? precision : precision | THETA_FOLLOWS];
+  if (!isExact) writeHash(part, thetaLow, thetaHigh);
+  part.push(...varint(countOf(list)));
+  for (let at = 0; at < list.length; at += 2) {
+    writeHash(part, list[at], at === 0 ? list[1] : list[at + 1] - list[at - 1]);
+    if (part.length >= PART_SIZE) parts.push(new Uint8Array(part.splice(0)));
+  }
+  return seal("ThetaSketch", hasher, [...parts, part]);
+}
+
+export function decodeSample(bytes: Uint8Array | ArrayBuffer, hasher: Hasher): Sample {
+  const reader = unseal(bytes, "ThetaSketch", hasher);
+  const first = reader.byte();
+  const precision = first & ~THETA_FOLLOWS;
+  reader.expect(precision >= MIN_PRECISION && precision <= MAX_PRECISION, "precision");
+  const sample = new Sample(precision);
+  if (first & THETA_FOLLOWS) {
+    const high = readHigh(reader, 0);
+    sample.setTheta(readLow(reader), high);
+    reader.expect(sample.rate > 0 && !sample.isExact, "theta");
+  }
+  const count = reader.varint();
+  reader.expect(count <= 1 << precision && FEWEST_HASH_BYTES * count <= reader.remaining, "count");
+  const list = allocateList(count);
+  let low = 0;
+  let high = 0;
+  for (let at = 0; at < list.length; at += 2) {
+    list[at + 1] = readHigh(reader, high);
+    list[at] = readLow(reader);
+    reader.expect(at === 0 || isBelow(low, high, list[at], list[at + 1]), "order");
+    low = list[at];
+    high = list[at + 1];
+  }
+  reader.expect(isBelow(low, high, sample.thetaLow, sample.thetaHigh), "hash");
+  reader.expectEnd();
+  sample.list = list;
+  return sample;
+}
