@@ -26,6 +26,21 @@ export function copyBytes(bytes: Uint8Array): Bytes {
   return copy;
 }
 
+export function lengthOfParts(parts: readonly ArrayLike<number>[]): number {
+  return parts.reduce((length, part) => length + part.length, 0);
+}
+
+/** The parts end to end, and then `spare` zeros. */
+export function joinBytes(parts: readonly ArrayLike<number>[], spare = 0): Bytes {
+  const bytes = allocateBytes(lengthOfParts(parts) + spare);
+  let end = 0;
+  for (const part of parts) {
+    bytes.set(part, end);
+    end += part.length;
+  }
+  return bytes;
+}
+
 export function equalBytes(a: ArrayLike<number>, b: ArrayLike<number>): boolean {
   if (a.length !== b.length) return false;
   for (let i = 0; i < a.length; i++) {

@@ -1,6 +1,6 @@
 export { answersFor, knownSize } from "./answers";
 export { asyncBatchesOf, batchesOf } from "./batches";
-export { allocateBytes, type Bytes, copyBytes, equalBytes, isBytes, viewOf } from "./bytes";
+export { allocateBytes, type Bytes, copyBytes, equalBytes, isBytes, joinBytes, lengthOfParts, viewOf } from "./bytes";
 export { checkBytes, checkLines, checkStoredBytes } from "./checks/bytes";
 export { type Clock, checkClock, checkTime, instantOf } from "./checks/clock";
 export { type Duration, formatDuration, parseDuration } from "./checks/duration";
@@ -47,9 +47,9 @@ export { entriesOf, entryOf, indexOfEntry, type RegisterEntry, rankOfEntry } fro
 export { carryingHasher, hasherOfRegisters } from "./register-hasher";
 export { fromBase64, toBase64 } from "./saved/base64";
 export { looksLike, type Payload, readEnvelope, reseal, seal, unseal } from "./saved/envelope";
-export { type FieldReader, float64, uint64, varint } from "./saved/fields";
+export { type FieldReader, float64, uint64, varint, varintLength, writeVarint } from "./saved/fields";
 export { sum } from "./sum";
-export { MAX_THETA, type ThetaEntriesOf } from "./theta-entries";
+export { MAX_THETA, type ThetaHashes } from "./theta-entries";
 export { Turns } from "./turns";
 export { fromUtf8, toUtf8 } from "./utf8";
 export { afterInput, LONGEST_TIMER, pause, within } from "./waiting";

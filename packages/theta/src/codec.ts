@@ -6,18 +6,24 @@
  * Theta and each hash are a varint for the high half and four bytes for the low. A hash's high half is written as its
  * gap from the one before, which in a sketch of a million items takes two bytes.
  */
-import { type Bytes, type FieldReader, seal, unseal, varint } from "@pds/core";
+import { type Bytes, type FieldReader, seal, unseal, varintLength, writeVarint } from "@pds/core";
 import type { Hasher } from "@pds/hash";
-import { allocateList, countOf, isBelow } from "./hash-list";
+import { allocateList, countOf, type HashList, isBelow } from "./hash-list";
 import { MAX_PRECISION, MIN_PRECISION } from "./options";
 import { Sample } from "./sample";
 
 const THETA_FOLLOWS = 0x80;
-const FEWEST_HASH_BYTES = 5;
+const LOW_BYTES = 4;
 
-function writeHash(payload: number[], low: number, highGap: number): void {
-  for (const byte of varint(highGap)) payload.push(byte);
-  payload.push(low & 255, (low >> 8) & 255, (low >> 16) & 255, low >>> 24);
+/** Returns where the next field goes. */
+function writeHash(payload: Uint8Array, offset: number, low: number, highGap: number): number {
+  const at = writeVarint(payload, offset, highGap);
+  for (let i = 0; i < LOW_BYTES; i++) payload[at + i] = low >> (8 * i);
+  return at + LOW_BYTES;
+}
+
+function highGapAt(list: HashList, at: number): number {
+  return at === 0 ? list[1] : list[at + 1] - list[at - 1];
 }
 
 function readHigh(reader: FieldReader, previous: number): number {
@@ -30,20 +36,16 @@ function readLow(reader: FieldReader): number {
   return reader.byte() | (reader.byte() << 8) | (reader.byte() << 16) | (reader.byte() << 24);
 }
 
-/** A plain array is quickest to fill, but takes eight times the room, so a large sketch is packed in parts. */
-const PART_SIZE = 4096;
-
 export function encodeSample(sample: Sample, hasher: Hasher): Bytes {
   const { precision, list, isExact, thetaLow, thetaHigh } = sample.settle();
-  const parts: Uint8Array[] = [];
-  const part = [isExact ? precision : precision | THETA_FOLLOWS];
-  if (!isExact) writeHash(part, thetaLow, thetaHigh);
-  part.push(...varint(countOf(list)));
-  for (let at = 0; at < list.length; at += 2) {
-    writeHash(part, list[at], at === 0 ? list[1] : list[at + 1] - list[at - 1]);
-    if (part.length >= PART_SIZE) parts.push(new Uint8Array(part.splice(0)));
-  }
-  return seal("ThetaSketch", hasher, [...parts, part]);
+  let size = 1 + (isExact ? 0 : varintLength(thetaHigh) + LOW_BYTES) + varintLength(countOf(list));
+  for (let at = 0; at < list.length; at += 2) size += varintLength(highGapAt(list, at)) + LOW_BYTES;
+  const payload = new Uint8Array(size);
+  payload[0] = isExact ? precision : precision | THETA_FOLLOWS;
+  const countAt = isExact ? 1 : writeHash(payload, 1, thetaLow, thetaHigh);
+  let end = writeVarint(payload, countAt, countOf(list));
+  for (let at = 0; at < list.length; at += 2) end = writeHash(payload, end, list[at], highGapAt(list, at));
+  return seal("ThetaSketch", hasher, [payload]);
 }
 
 export function decodeSample(bytes: Uint8Array | ArrayBuffer, hasher: Hasher): Sample {
@@ -58,7 +60,7 @@ export function decodeSample(bytes: Uint8Array | ArrayBuffer, hasher: Hasher): S
     reader.expect(sample.rate > 0 && !sample.isExact, "theta");
   }
   const count = reader.varint();
-  reader.expect(count <= 1 << precision && FEWEST_HASH_BYTES * count <= reader.remaining, "count");
+  reader.expect(count <= 1 << precision && (1 + LOW_BYTES) * count <= reader.remaining, "count");
   const list = allocateList(count);
   let low = 0;
   let high = 0;

@@ -1,12 +1,15 @@
 // The form in which a sketch goes to and from other systems' formats.
-import { describe, MAX_THETA, refusal, type ThetaEntriesOf } from "@pds/core";
+import { describe, MAX_THETA, refusal, type ThetaHashes } from "@pds/core";
 import type { Hasher } from "@pds/hash";
 import { allocateList, countOf, isBelow } from "./hash-list";
 import { DEFAULT_PRECISION, MAX_PRECISION } from "./options";
 import { Sample } from "./sample";
 
-/** All that a sketch knows of its items: `hashes`, `theta` and `hasher`. */
-export type ThetaEntries = ThetaEntriesOf<Hasher>;
+/** All that a sketch knows of its items. */
+export interface ThetaEntries extends ThetaHashes {
+  /** What hashed the items. */
+  readonly hasher: Hasher;
+}
 
 export function entriesOf(sample: Sample, hasher: Hasher): ThetaEntries {
   const { list, thetaLow, thetaHigh } = sample.settle();

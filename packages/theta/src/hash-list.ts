@@ -21,6 +21,15 @@ export function firstOf(list: HashList, count: number): HashList {
   return count === countOf(list) ? list : list.slice(0, 2 * count);
 }
 
+/** A short list's copy with one more hash, whose low half goes at `at`. `toSpliced` takes several times as long. */
+export function withHash(list: readonly number[], at: number, low: number, high: number): HashList {
+  const longer = new Array<number>(list.length + 2);
+  for (let i = 0; i < list.length; i++) longer[i < at ? i : i + 2] = list[i];
+  longer[at] = low;
+  longer[at + 1] = high;
+  return longer;
+}
+
 export function isBelow(low: number, high: number, otherLow: number, otherHigh: number): boolean {
   return high < otherHigh || (high === otherHigh && low >>> 0 < otherLow >>> 0);
 }

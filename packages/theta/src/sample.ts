@@ -17,6 +17,7 @@ import {
   NO_HASHES,
   type Operation,
   UNION,
+  withHash,
 } from "./hash-list";
 import { RecentHashes } from "./recent-hashes";
 
@@ -89,9 +90,9 @@ export class Sample {
   /** Adds the other's items. A few are added one by one, so that a small sketch is quick to merge into a large one. */
   merge(other: Sample): void {
     const { list, thetaLow, thetaHigh } = other.settle();
-    const isFew = STEPS_PER_ADD * countOf(list) < this.held;
-    if (isFew && !this.isBelowTheta(thetaLow, thetaHigh)) {
-      for (let at = 0; at < list.length; at += 2) this.add(list[at], list[at + 1]);
+    const wanted = countBelow(list, this.thetaLow, this.thetaHigh);
+    if (STEPS_PER_ADD * wanted < this.held && !this.isBelowTheta(thetaLow, thetaHigh)) {
+      for (let at = 0; at < 2 * wanted; at += 2) this.add(list[at], list[at + 1]);
     } else {
       this.combine(other, UNION);
     }
@@ -143,7 +144,7 @@ export class Sample {
     const at = 2 * countBelow(list, low, high);
     if (at < list.length && list[at] === low && list[at + 1] === high) return false;
     if (Array.isArray(list) && countOf(list) < MOST_PLAIN) {
-      this.keep(list.toSpliced(at, 0, low, high));
+      this.keep(withHash(list, at, low, high));
       return true;
     }
     this.recent ??= new RecentHashes(countOf(list));

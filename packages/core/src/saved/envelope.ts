@@ -6,7 +6,7 @@
  * An empty HyperLogLog starts 89 50 44 53 01 01 01: version 1, kind 1, murmur64a with its default seed.
  * The first byte is not valid UTF-8, so data that was read as text is recognisable.
  */
-import { allocateBytes, type Bytes } from "../bytes";
+import { type Bytes, joinBytes } from "../bytes";
 import { checkStoredBytes } from "../checks/bytes";
 import { corrupt, incompatible, pdsError } from "../errors";
 import {
@@ -53,13 +53,7 @@ function encodeHasher(kind: Kind, hasher: HashIdentity | undefined): number[] {
 
 export function seal(kind: Kind, hasher: HashIdentity | undefined, payload: Payload): Bytes {
   const parts = [[...MAGIC, VERSION, KIND_IDS[kind], ...encodeHasher(kind, hasher)], ...payload];
-  const bytes = allocateBytes(parts.reduce((size, part) => size + part.length, CHECKSUM_SIZE));
-  let end = 0;
-  for (const part of parts) {
-    bytes.set(part, end);
-    end += part.length;
-  }
-  return reseal(bytes);
+  return reseal(joinBytes(parts, CHECKSUM_SIZE));
 }
 
 /** Makes the checksum of a whole envelope right, after its payload has been changed in place. */

@@ -15,6 +15,20 @@ export function varint(value: number): number[] {
   return bytes;
 }
 
+/** For a number below 2^32. */
+export function varintLength(value: number): number {
+  return 1 + (((31 - Math.clz32(value | 1)) / 7) | 0);
+}
+
+/** As `varint`, for long lists of numbers below 2^32: it makes no array. Returns where the next field goes. */
+export function writeVarint(bytes: Uint8Array, offset: number, value: number): number {
+  let at = offset;
+  let rest = value;
+  for (; rest >= VARINT_BASE; rest >>>= 7) bytes[at++] = rest | VARINT_BASE;
+  bytes[at] = rest;
+  return at + 1;
+}
+
 export function float64(value: number): Uint8Array {
   const bytes = new Uint8Array(8);
   viewOf(bytes).setFloat64(0, value, true);
