@@ -17,7 +17,7 @@ export class Engine {
   /** The same memory as `spans`. */
   readonly numbers: Float64Array;
   readonly resume: Int32Array;
-  private readonly result: Int32Array;
+  readonly result: Int32Array;
   private readonly inputWords: Int32Array;
   private readonly encoder = new TextEncoder();
 
@@ -40,9 +40,7 @@ export class Engine {
     }
     const data = typeof item === "string" ? item : normalizeItem(item);
     if (typeof data === "string" && data.length <= MAX_TEXT_LENGTH) {
-      const isCopied = data.length <= MAX_COPIED_LENGTH && this.copyAscii(data);
-      const length = isCopied ? data.length : this.encode(data);
-      this.kernel.hash(0, length, RESULT, seedLow, seedHigh);
+      this.kernel.hash(0, this.writeText(data), RESULT, seedLow, seedHigh);
     } else {
       this.hashBytes(typeof data === "string" ? this.encoder.encode(data) : data, seedLow, seedHigh);
     }
@@ -62,7 +60,11 @@ export class Engine {
     }
   }
 
-  /** Writes text to the input area as UTF-8, and returns its length in bytes. */
+  /** Writes text of up to MAX_TEXT_LENGTH to the input area as UTF-8, and returns its length in bytes. */
+  writeText(text: string): number {
+    return text.length <= MAX_COPIED_LENGTH && this.copyAscii(text) ? text.length : this.encode(text);
+  }
+
   private encode(text: string): number {
     return this.encoder.encodeInto(text, this.input).written;
   }

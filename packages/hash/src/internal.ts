@@ -2,5 +2,6 @@
 export { hasherFrom, murmurWithSeed, resolveHasher } from "./default-hasher";
 export type { HashSink } from "./hasher";
 export { normalizeItem } from "./item";
+export { type Message, messageFor, murmurOfMessage } from "./message";
 export { murmur128 } from "./murmur3/both-halves";
 export { hashPacked, type PackedItems } from "./packed";

@@ -55,7 +55,7 @@ export function int32(value: number | bigint): Bytes {
   return intBytes(value).slice();
 }
 
-/** The item that PostgreSQL's `hll_hash_bigint` hashes for this value: its 8 little-endian bytes. */
+/** The item that PostgreSQL's `hll_hash_bigint`, or a DataSketches Theta sketch, hashes for this value: its 8 little-endian bytes. */
 export function int64(value: number | bigint): Bytes {
   return longBytes(value).slice();
 }

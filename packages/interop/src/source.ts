@@ -5,8 +5,8 @@ export const GUAVA = "a Guava BloomFilter";
 export const SPARK = "a Spark BloomFilter";
 export const DATASKETCHES_HLL = "a DataSketches HLL sketch";
 export const POSTGRES_HLL = "a PostgreSQL hll value";
-
-const THETA = "a DataSketches Theta sketch";
+export const THETA = "a DataSketches Theta sketch";
+export const BIGQUERY_HLL = "a BigQuery HLL++ sketch";
 
 /** By the family id in byte 2. Theta has one for each of its stored forms and set operations. */
 const DATASKETCHES_FAMILIES: Record<number, string | undefined> = {
@@ -33,6 +33,7 @@ function recognise(bytes: Uint8Array): string | undefined {
   if (start === "HYLL") return "a Redis HyperLogLog";
   if (start === "\xac\xed\x00\x05") return "a serialized Java object";
   if (start.startsWith("\\x")) return "PostgreSQL's hexadecimal text";
+  if (start.startsWith("\x08\x70")) return BIGQUERY_HLL;
   if (start === "\0\0\0\x01" && hasWordsAfter(bytes, 12)) return SPARK;
   if (start === "\0\0\0\x02" && hasWordsAfter(bytes, 16)) return SPARK;
   if (bytes[0] <= 1 && bytes[1] > 0 && hasWordsAfter(bytes, 6)) return GUAVA;
@@ -53,6 +54,8 @@ export class Source {
   readonly bytes: Uint8Array;
   readonly view: DataView;
   private readonly format: string;
+  /** It ends each refusal. */
+  protected readonly advice: string = "";
 
   constructor(value: unknown, format: string, name = "bytes") {
     // Without the advice on Redis clients that checkStoredBytes gives for these two.
@@ -64,7 +67,8 @@ export class Source {
 
   /** `what` names the part that is wrong. */
   expect(isValid: boolean, what: string): void {
-    if (!isValid) throw this.otherFormat() ?? corrupt(`Cannot read the data as ${this.format}: bad ${what}.`);
+    if (!isValid)
+      throw this.otherFormat() ?? corrupt(`Cannot read the data as ${this.format}: bad ${what}.${this.advice}`);
   }
 
   expectHeader(size: number): void {
@@ -81,10 +85,10 @@ export class Source {
     return this.otherFormat() ?? pdsError("PDS_UNSUPPORTED_VERSION", message);
   }
 
-  private otherFormat(): Error | undefined {
+  otherFormat(): Error | undefined {
     const actual = recognise(this.bytes);
     if (actual === this.format) return undefined;
-    if (actual !== undefined) return incompatible(`The data looks like ${actual}, not ${this.format}.`);
+    if (actual !== undefined) return incompatible(`The data looks like ${actual}, not ${this.format}.${this.advice}`);
     if (!startsAsText(this.bytes)) return undefined;
     return corrupt(`The data looks like text, not ${this.format}. If it is base64 or hexadecimal, decode it first.`);
   }

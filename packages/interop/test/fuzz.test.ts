@@ -29,7 +29,13 @@ function mutated(sample) {
   return bytes;
 }
 
-test.each(DECODERS)("a mutated $name decodes or gets a coded error", { timeout: 0 }, ({ open, save, samples }) => {
+function addText(structure) {
+  structure.add("item");
+  return true;
+}
+
+test.each(DECODERS)("a mutated $name decodes or gets a coded error", { timeout: 0 }, (decoder) => {
+  const { open, save, samples, add = addText, hasHeader = true } = decoder;
   const outcomes = new Set();
   for (let round = 0; round < rounds; round++) {
     const bytes = mutated(pick(samples));
@@ -40,9 +46,10 @@ test.each(DECODERS)("a mutated $name decodes or gets a coded error", { timeout: 
     outcomes.add(error ? (error.code ?? error) : "decoded");
     if (error) continue;
     // Whatever opens must also work, and what it saves must open.
-    structure.add("item");
+    const mustShow = add(structure);
     const copy = open(save(structure));
-    if (!(copy.has ? copy.has("item") : copy.count() >= 1)) outcomes.add(`lost an item in round ${round}`);
+    if (mustShow && !(copy.has ? copy.has("item") : copy.count() >= 1)) outcomes.add(`lost an item in round ${round}`);
   }
-  expect(outcomes).toEqual(new Set(["decoded", "PDS_CORRUPT", "PDS_UNSUPPORTED_VERSION", "PDS_INCOMPATIBLE"]));
+  const ofVersions = hasHeader ? ["PDS_UNSUPPORTED_VERSION"] : [];
+  expect(outcomes).toEqual(new Set(["decoded", "PDS_CORRUPT", "PDS_INCOMPATIBLE", ...ofVersions]));
 });

@@ -4,16 +4,10 @@ import { coded, thrownBy } from "@pds/testing/errors";
 import { recorded } from "@pds/testing/vectors";
 import { describe, expect, test } from "vitest";
 import { DECODERS } from "./decoders";
-import { fromBase64 } from "./recordings";
-
-const hex = (digits) => Buffer.from(digits.replaceAll(" ", ""), "hex");
+import { fromBase64, hex } from "./recordings";
 
 const OTHERS = [
-  ...DECODERS.map(({ name, samples }) => [name, samples]),
-  [
-    "Theta",
-    recorded("datasketches").flatMap(({ bytes, compressed }) => [bytes, compressed].filter(Boolean).map(fromBase64)),
-  ],
+  ...DECODERS.filter(({ hasHeader = true }) => hasHeader).map(({ name, samples }) => [name, samples]),
   ["pds structure", [new HyperLogLog().toBytes()]],
   ["Redis HyperLogLog", [fromBase64("SFlMTAEAAAAAAAAAAAAAgGcWgFjn")]],
   ["serialized Java object", [hex("aced0005 7372002d 636f6d2e 676f6f67")]],

@@ -11,6 +11,9 @@ const BUDGET = 13_000;
 /** MurmurHash3's WebAssembly, and a constant of its JavaScript twin. */
 const MURMUR3_TRACES = [KERNEL_BASE64, `${0x52dce729}`];
 
+/** A constant of Fingerprint2011, and one of CityHash64. */
+const CITY_TRACES = [`${0xa5b85c5e}`, `${0xc3a5c85c}`];
+
 async function bundle(contents) {
   const { outputFiles, metafile } = await build({
     stdin: { contents, resolveDir: ROOT },
@@ -27,6 +30,7 @@ async function bundle(contents) {
     minified: outputFiles[0].contents.length,
     gzipped: gzipSync(outputFiles[0].contents).length,
     hasMurmur3: MURMUR3_TRACES.map((trace) => outputFiles[0].text.includes(trace)),
+    hasCityHashes: CITY_TRACES.map((trace) => outputFiles[0].text.includes(trace)),
     hasXxhash: inputs.some(([path, { bytesInOutput }]) => path.includes("xxhash-wasm") && bytesInOutput > 0),
   };
 }
@@ -65,4 +69,12 @@ test("murmur3 is bundled only when it is used", async () => {
   const otherHashes = await bundle('export { SparkBloomFilter, encodePostgresHll } from "@pds/interop";');
   expect(otherHashes.hasMurmur3).toEqual([false, false]);
   expect((await bundle('export { murmur3 } from "@pds/hash";')).hasMurmur3).toEqual([true, true]);
+});
+
+test.each([
+  ["DataSketchesHll, GuavaBloomFilter, decodeDataSketchesTheta", [false, false]],
+  ["BigQueryHll", [true, false]],
+  ["ClickHouseHll", [false, true]],
+])("a bundle of %s has only its own warehouse's hash", async (names, expected) => {
+  expect((await bundle(`export { ${names} } from "@pds/interop";`)).hasCityHashes).toEqual(expected);
 });

@@ -27,3 +27,8 @@ export const MAX_LISTED = 7;
 export function mostCoupons(lgK: number): number {
   return lgK < 8 ? MAX_LISTED : 3 << (lgK - 5);
 }
+
+/** Two items share a coupon once in 3 x 2^26 pairs. This is within 3 parts in 10^7 of the library's table. */
+export function couponEstimate(coupons: number): number {
+  return coupons + (coupons * (coupons - 1)) / (6 * 2 ** 26);
+}

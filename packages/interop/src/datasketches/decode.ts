@@ -1,7 +1,7 @@
 import { incompatible } from "@pds/core";
+import { histogramOf, inverseSum } from "../estimates";
 import { DATASKETCHES_HLL, Source } from "../source";
 import { addressOf, type Coupon, MAX_LISTED, MAX_RANK, mostCoupons, rankOf } from "./coupon";
-import { histogramOf, inverseSum } from "./estimates";
 import {
   AT_BASE_AT,
   COMPACT,

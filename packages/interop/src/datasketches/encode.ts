@@ -1,6 +1,6 @@
 import { allocateBytes, type Bytes, viewOf } from "@pds/core";
+import { histogramOf, inverseSum } from "../estimates";
 import { MAX_LISTED, MAX_RANK } from "./coupon";
-import { histogramOf, inverseSum } from "./estimates";
 import {
   AT_BASE_AT,
   COMPACT,

@@ -1,5 +1,5 @@
-import { addressOf, type Coupon, mostCoupons, rankOf } from "./coupon";
-import { couponEstimate, registerEstimate } from "./estimates";
+import { registerEstimate } from "../estimates";
+import { addressOf, type Coupon, couponEstimate, mostCoupons, rankOf } from "./coupon";
 
 export const MIN_LG_K = 4;
 export const MAX_LG_K = 21;

@@ -1,7 +1,7 @@
 import { type Bytes, carryingHasher, corrupt, incompatible } from "@pds/core";
 import { murmur3 } from "@pds/hash";
+import { readField } from "../bit-fields";
 import { POSTGRES_HLL, Source } from "../source";
-import { readField } from "./bit-fields";
 import {
   AUTOMATIC_THRESHOLD,
   EMPTY,

@@ -11,7 +11,7 @@ import {
   isBytes,
 } from "@pds/core";
 import type { Hasher } from "@pds/hash";
-import { writeField } from "./bit-fields";
+import { writeField } from "../bit-fields";
 import {
   AUTOMATIC_THRESHOLD,
   EMPTY,

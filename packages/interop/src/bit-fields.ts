@@ -2,7 +2,7 @@
 
 /** Bytes past the end read as zeros. */
 export function readField(bytes: Uint8Array, position: number, width: number): number {
-  const at = position >> 3;
+  const at = position >>> 3;
   const window = (bytes[at] << 24) | (bytes[at + 1] << 16) | (bytes[at + 2] << 8) | bytes[at + 3];
   return (window << (position & 7)) >>> (32 - width);
 }
@@ -10,5 +10,5 @@ export function readField(bytes: Uint8Array, position: number, width: number): n
 /** The field's bits must be zero beforehand. */
 export function writeField(bytes: Uint8Array, position: number, width: number, value: number): void {
   let window = value << (32 - width - (position & 7));
-  for (let at = position >> 3; window !== 0; at++, window <<= 8) bytes[at] |= window >>> 24;
+  for (let at = position >>> 3; window !== 0; at++, window <<= 8) bytes[at] |= window >>> 24;
 }

@@ -1,13 +1,11 @@
-import { MAX_RANK } from "./coupon";
+// Counts from HyperLogLog registers, given one a byte.
 
-/** Two items share a coupon once in 3 x 2^26 pairs. This is within 3 parts in 10^7 of the library's table. */
-export function couponEstimate(coupons: number): number {
-  return coupons + (coupons * (coupons - 1)) / (6 * 2 ** 26);
-}
+/** Every format here keeps a rank in six bits. */
+const RANKS = 64;
 
 /** How many registers hold each rank. */
 export function histogramOf(registers: Uint8Array): Int32Array {
-  const histogram = new Int32Array(MAX_RANK + 1);
+  const histogram = new Int32Array(RANKS);
   for (let i = 0; i < registers.length; i++) histogram[registers[i]]++;
   return histogram;
 }
@@ -37,5 +35,26 @@ export function registerEstimate(registers: Uint8Array): number {
   for (let power = emptyShare * emptyShare, factor = 1; power > 0; power *= power, factor *= 2) {
     emptyWeight += factor * power;
   }
-  return (length * length) / (2 * Math.LN2 * (length * emptyWeight + inverseSum(histogram, 1, MAX_RANK + 1)));
+  return (length * length) / (2 * Math.LN2 * (length * emptyWeight + inverseSum(histogram, 1, RANKS)));
+}
+
+/** The two estimates of Flajolet, Fusy, Gandouet and Meunier, between which BigQuery and ClickHouse choose. */
+export interface ClassicEstimates {
+  /** From the share of empty registers, for small counts. Infinity if there are none. */
+  readonly linear: number;
+  /** From the harmonic mean, for large ones. */
+  readonly raw: number;
+}
+
+/** By the number of registers. The formula serves from 128 on. */
+const SMALL_ALPHAS: Record<number, number | undefined> = { 16: 0.673101517, 32: 0.697121585, 64: 0.709209798 };
+
+export function classicEstimates(registers: Uint8Array): ClassicEstimates {
+  const { length } = registers;
+  const histogram = histogramOf(registers);
+  const alpha = SMALL_ALPHAS[length] ?? 0.7213 / (1 + 1.079 / length);
+  return {
+    linear: length * Math.log(length / histogram[0]),
+    raw: (alpha * length * length) / inverseSum(histogram, 0, RANKS),
+  };
 }
