@@ -13,6 +13,7 @@ import { quantilesFigures } from "./quantiles";
 import { ribbonFigures } from "./ribbon";
 import { smallFigures } from "./small";
 import { stallFigures } from "./stores";
+import { thetaFigures } from "./theta";
 import { counterFigures, postgresFigures, redisFigures, sqliteFigures } from "./visitors";
 
 /** It does `scale` times its full work, and may keep files in `folder`. */
@@ -37,6 +38,7 @@ export const JOBS = {
   quantiles: quantilesFigures,
   minhash: minhashFigures,
   scaling: scalingFigures,
+  theta: thetaFigures,
   interop: interopFigures,
   hashers: hasherFigures,
 } satisfies Record<string, Job>;

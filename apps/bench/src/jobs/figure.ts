@@ -23,3 +23,9 @@ export async function inTurns(works: readonly (() => unknown)[], rounds = 5): Pr
 export function times(ratio: number): string {
   return `${ratio.toPrecision(3)}x`;
 }
+
+/** The ratio of two times, and each for one of `count` calls. */
+export function timeAgainst(seconds: number, baseline: number, count: number): string {
+  const [each, baselineEach] = [seconds, baseline].map((time) => Math.round((time * 1e9) / count));
+  return `${times(seconds / baseline)} (${each} against ${baselineEach} ns)`;
+}

@@ -1,16 +1,12 @@
 import { BloomFilter } from "@pds/bloom";
 import { type Hasher, murmur3, murmur64a } from "@pds/hash";
 import { HyperLogLog } from "@pds/hyperloglog";
-import { GuavaBloomFilter, SparkBloomFilter } from "@pds/interop";
+import { BigQueryHll, ClickHouseHll, GuavaBloomFilter, SparkBloomFilter } from "@pds/interop";
 import { type Key, type KeyKind, makeKeys } from "../keys";
-import { type Figure, inTurns, times } from "./figure";
+import { type Figure, inTurns, timeAgainst } from "./figure";
 
 const KINDS: KeyKind[] = ["short", "uuid", "url", "cjk", "integer"];
 const ERROR_RATE = 0.01;
-
-function nanoseconds(seconds: number, count: number): number {
-  return Math.round((seconds * 1e9) / count);
-}
 
 async function addFigure(kind: KeyKind, keys: readonly Key[]): Promise<Figure> {
   const adding = (hasher: Hasher) => () => {
@@ -21,8 +17,30 @@ async function addFigure(kind: KeyKind, keys: readonly Key[]): Promise<Figure> {
   const [standard, other] = await inTurns([adding(murmur64a()), adding(murmur3())]);
   return {
     name: `HyperLogLog.add, murmur3's time against the default hasher's, ${kind} keys`,
-    value: `${times(other / standard)} (${nanoseconds(other, keys.length)} against ${nanoseconds(standard, keys.length)} ns)`,
+    value: timeAgainst(other, standard, keys.length),
   };
+}
+
+/** From empty, so the time includes each sketch's small form. Each has its own loop, so that no call site is shared. */
+async function warehouseFigures(kind: KeyKind, keys: readonly Key[]): Promise<Figure[]> {
+  const [baseline, ...seconds] = await inTurns([
+    () => {
+      const sketch = new HyperLogLog({ hasher: murmur3() });
+      for (let i = 0; i < keys.length; i++) sketch.add(keys[i]);
+    },
+    () => {
+      const sketch = new BigQueryHll({ type: kind === "integer" ? "int64" : "string" });
+      for (let i = 0; i < keys.length; i++) sketch.add(keys[i]);
+    },
+    () => {
+      const sketch = new ClickHouseHll({ type: kind === "integer" ? "integer" : "string" });
+      for (let i = 0; i < keys.length; i++) sketch.add(keys[i]);
+    },
+  ]);
+  return ["BigQueryHll", "ClickHouseHll"].map((name, i) => ({
+    name: `add, ${name}'s time against a murmur3 HyperLogLog's, ${kind} keys`,
+    value: timeAgainst(seconds[i], baseline, keys.length),
+  }));
 }
 
 /** Every second key was added. */
@@ -52,7 +70,7 @@ async function hasFigures(kind: KeyKind, keys: readonly Key[]): Promise<Figure[]
   const [baseline, ...seconds] = await inTurns([askOurs, ...others.map(([, filter]) => askOther.bind(null, filter))]);
   return others.map(([name], i) => ({
     name: `has, ${name}'s time against BloomFilter's, ${kind} keys`,
-    value: `${times(seconds[i] / baseline)} (${nanoseconds(seconds[i], keys.length)} against ${nanoseconds(baseline, keys.length)} ns)`,
+    value: timeAgainst(seconds[i], baseline, keys.length),
   }));
 }
 
@@ -61,6 +79,7 @@ export async function interopFigures(scale: number): Promise<Figure[]> {
   const keysByKind = KINDS.map((kind) => ({ kind, keys: makeKeys(kind, Math.ceil(400_000 * scale)) }));
   const figures: Figure[] = [];
   for (const { kind, keys } of keysByKind) figures.push(...(await hasFigures(kind, keys)));
+  for (const { kind, keys } of keysByKind) figures.push(...(await warehouseFigures(kind, keys)));
   for (const { kind, keys } of keysByKind) figures.push(await addFigure(kind, keys));
   return figures;
 }

@@ -38,6 +38,12 @@ export const JOB_NOTES: Record<JobName, JobNote> = {
     title: "Dashboard queries",
     about: "The time to save and open a sketch, to count a busy year, and to draw a rolling series.",
   },
+  theta: {
+    topic: COUNTING,
+    title: "Theta sketches",
+    about: "The speed and size of ThetaSketch, and its error on the overlap of two sets, beside HyperLogLog's.",
+    headline: /overlap of 1%/,
+  },
   redis: {
     topic: STORES,
     title: "Redis",
@@ -114,7 +120,7 @@ export const JOB_NOTES: Record<JobName, JobNote> = {
   interop: {
     topic: TOOLS,
     title: "Other systems' formats",
-    about: "What it costs to use Guava's and Spark's filters and the murmur3 hasher, over this project's own.",
+    about: "What it costs to use other systems' filters, sketches and hashes, over this project's own.",
   },
   hashers: {
     topic: TOOLS,
