@@ -12,6 +12,7 @@ import { RibbonFilter } from "@pds/ribbon";
 import { memoryStore } from "@pds/storage";
 import { scratchFiles } from "@pds/testing/scratch";
 import { numbered, recorded } from "@pds/testing/vectors";
+import { ThetaSketch } from "@pds/theta";
 import { expect, test } from "vitest";
 import { COMMAND, pds, printed, refused, spawnPds } from "./pds";
 
@@ -94,6 +95,17 @@ test("a set may be named twice", async () => {
   const [sketch, out] = [savedWith(new HyperLogLog({ hasher }), [1, 2]), file()];
   expect(await pds(["merge", out, sketch, sketch])).toEqual(printed(""));
   expect(await inspect(out)).toMatchObject({ count: 2, hasher: "murmur3" });
+});
+
+test("Theta sketches merge at the highest precision", async () => {
+  const [a, b] = [4, 12].map((precision) => {
+    const sketch = new ThetaSketch({ precision });
+    sketch.addAll(["shared", precision]);
+    return file(sketch.toBytes());
+  });
+  const out = file();
+  expect(await pds(["merge", out, a, b, a])).toEqual(printed(""));
+  expect(await inspect(out)).toMatchObject({ kind: "ThetaSketch", count: 3, upper: 3, precision: 12, isExact: true });
 });
 
 test("signatures merge into that of the union", async () => {

@@ -6,6 +6,7 @@ import { decode } from "@pds/input";
 import { MinHash } from "@pds/minhash";
 import { QuantileSketch } from "@pds/quantiles";
 import { RibbonFilter } from "@pds/ribbon";
+import { ThetaSketch } from "@pds/theta";
 import type { Command } from "commander";
 import { keyOf } from "../aggregating/top-items";
 import { toJson } from "../printing/escapes";
@@ -30,6 +31,9 @@ function pick<T>(source: T, ...names: (keyof T)[]): object {
 function factsOf(structure: Structure): object {
   if (structure instanceof HyperLogLog) {
     return { count: structure.count(), ...structure.bounds(), ...pick(structure, "precision", "standardError") };
+  }
+  if (structure instanceof ThetaSketch) {
+    return { count: structure.count(), ...structure.bounds(), ...pick(structure, "precision", "isExact") };
   }
   if (structure instanceof StoredHistory) return structure.facts;
   if (structure instanceof RibbonFilter) return pick(structure, "size", "errorRate");

@@ -1,6 +1,7 @@
 import { fstatSync, statSync } from "node:fs";
 import { HyperLogLog } from "@pds/hyperloglog";
 import { InputError, inputsOf, nameOf, UsageError } from "@pds/input";
+import { ThetaSketch } from "@pds/theta";
 import type { Command } from "commander";
 import { describeKeyKind, keyKindIn } from "../saved/key-seed";
 import { inFile, openSaved, type Saved, type Structure } from "../saved/open";
@@ -24,6 +25,8 @@ function whyUnmergeable({ kind }: Saved): string {
 function mergeableOf(structure: Structure): Mergeable | undefined {
   // Its own merge refuses a lower precision, to which a union folds.
   if (structure instanceof HyperLogLog) return { merge: (other: HyperLogLog) => HyperLogLog.union([structure, other]) };
+  // Its own merge keeps the first file's precision, so the order of the files would matter.
+  if (structure instanceof ThetaSketch) return { merge: (other: ThetaSketch) => ThetaSketch.union([structure, other]) };
   return "merge" in structure ? structure : undefined;
 }
 

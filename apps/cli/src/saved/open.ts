@@ -9,6 +9,7 @@ import { MinHash } from "@pds/minhash";
 import { QuantileSketch } from "@pds/quantiles";
 import { decodeHyperLogLog } from "@pds/redis-compat-encoding";
 import { RibbonFilter } from "@pds/ribbon";
+import { ThetaSketch } from "@pds/theta";
 import { StoredHistory } from "./stored-history";
 
 const CLASSES = {
@@ -23,6 +24,7 @@ const CLASSES = {
   TopK,
   QuantileSketch,
   MinHash,
+  ThetaSketch,
 };
 
 const HASHERS = { murmur64a, murmur3, xxhash64 };
