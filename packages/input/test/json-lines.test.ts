@@ -2,6 +2,7 @@ import { seeded } from "@pds/testing/random";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { JsonScanner } from "../src/formats/json/json-scanner";
+import { RowPattern } from "../src/formats/json/row-pattern";
 import { column, lines } from "./reading";
 
 test.each([
@@ -71,6 +72,37 @@ test("the scanner takes what JSON.parse takes, and finds the same values", () =>
     }
   }
   expect(Math.min(outcomes.taken, outcomes.refused)).toBeGreaterThan(5000);
+});
+
+test("a row's pattern takes only what JSON.parse takes, and finds the same value", () => {
+  const random = seeded(process.env.FUZZ_SEED ?? 1);
+  const marks = '{}[]":,\\ \t\r\x01-+.01eEu/tn';
+  const model = String.raw`{"a.\"(":"x\n:", "n" : [1,{"u":null}],"u":-1.5e3,"z":"\u00e9"} `;
+  const pattern = RowPattern.of(model, [undefined, model.indexOf("-")]);
+  let taken = 0;
+  for (let round = 0; round < 20_000; round++) {
+    const at = random.below(model.length);
+    const row = `${model.slice(0, at)}${marks[random.below(marks.length)]}${model.slice(at + random.below(3))}`;
+    const found = pattern.match(`\n${row}\n`, 1, row.length + 1);
+    if (!found) continue;
+    taken++;
+    const [text, json] = found.slice(pattern.places[1]);
+    expect(text ?? JSON.parse(json), row).toBe(JSON.parse(row).u);
+  }
+  expect(taken).toBeGreaterThan(1000);
+});
+
+test("after many rows of one shape, others are read or refused as ever", async () => {
+  const usual = Array(100).fill('{"id":1,"by":{"u":"a"}}');
+  const others = [
+    '{"id":null,"by":{"u":1.50}}',
+    '{"id":2,"by":{"u":"\\u00e9"}}',
+    '{"id":3,"by":{"u":[1]}}',
+    '{"by":{"U":"b"}}',
+  ];
+  const [keys] = await column(lines(...usual, ...others), "by.u");
+  expect(keys.slice(99)).toEqual(["a", "1.5", "é", "[1]", "b"]);
+  await expect(column(lines(...usual, `${usual[0]}}`), "by.u")).rejects.toThrow(/:101: it is not JSON Lines/);
 });
 
 test.each(['{"u":1,"v":01}', '{"u":1,"v":"\\x"}', '{"u":1,}', '{"u":1}{"u":2}', '{"u":1,"v":[1}', '{"u":1,"v":"a'])(

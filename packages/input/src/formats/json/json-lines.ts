@@ -6,6 +6,7 @@ import { DOCKER_ADVICE } from "../format-reader";
 import { LineReader } from "../line-reader";
 import { JsonScanner } from "./json-scanner";
 import { canonical, unescaped } from "./json-text";
+import { RowPattern } from "./row-pattern";
 
 const MOST_NAMES_LISTED = 100;
 const MOST_NAMES_REMEMBERED = 10_000;
@@ -24,19 +25,40 @@ export class JsonLinesReader extends LineReader {
   /** Where `lookUp` found its value. */
   private start = 0;
   private end = 0;
+  private pattern: RowPattern | undefined;
+  private scannedRows = 0;
+  /** Making a pattern costs as much as scanning a thousand rows, so a file of many shapes gets few. */
+  private nextPatternAt = 64;
 
   protected readLine(start: number, end: number): boolean {
-    const { row, neverFound } = this;
-    if (!row.scan(this.bytes, this.text, start, end)) {
-      const advice = /^\s*\[/.test(this.text.slice(start, end)) ? " (jq -c '.[]' converts an array)" : "";
+    const found = this.pattern?.match(this.text, start, end);
+    if (!this.pattern || !found) return this.scanLine(start, end);
+    const { places } = this.pattern;
+    for (let field = 0; field < places.length; field++) {
+      const place = places[field];
+      if (place === undefined) this.setField(field);
+      else if (found[place] === undefined) this.setField(field, found[place + 1]);
+      else this.setString(field, found[place]);
+    }
+    return true;
+  }
+
+  private scanLine(start: number, end: number): boolean {
+    const { row, neverFound, text } = this;
+    if (!row.scan(this.bytes, text, start, end)) {
+      const advice = /^\s*\[/.test(text.slice(start, end)) ? " (jq -c '.[]' converts an array)" : "";
       throw new RowError(`it is not JSON Lines, with one whole object on each line${advice}`);
     }
     this.names ??= this.namesIn(this.rowKeys());
-    for (let field = 0; field < this.names.length; field++) {
-      const isFound = this.lookUp(row, this.names[field]);
+    const starts = this.names.map((name, field) => {
+      const isFound = this.lookUp(row, name);
       if (isFound && neverFound.size > 0) neverFound.delete(this.source.wanted[field]);
-      if (isFound) this.setField(field);
-      else this.sink.fields.clear(field);
+      this.setField(field, isFound ? text.slice(this.start, this.end) : undefined);
+      return isFound ? this.start - start : undefined;
+    });
+    if (++this.scannedRows === this.nextPatternAt) {
+      this.pattern = RowPattern.of(text.slice(start, end), starts);
+      this.nextPatternAt *= 2;
     }
     if (neverFound.size > 0 && this.knownNames.size < MOST_NAMES_LISTED) {
       for (const key of this.rowKeys()) this.knownNames.add(key);
@@ -52,14 +74,18 @@ export class JsonLinesReader extends LineReader {
     if (this.names && absent) throw unknownColumn(this.source.path, absent, [...this.knownNames].map(decode));
   }
 
-  private setField(field: number): void {
-    const { bytes, start, end } = this;
+  private setField(field: number, json: ByteText = "null"): void {
     const { fields } = this.sink;
-    if (field === 0) fields.firstIsNumber = isDigit(bytes[start]) || bytes[start] === MINUS;
-    const json = this.text.slice(start, end);
-    if (bytes[start] !== QUOTE) fields.setText(field, PLAIN_INTEGER.test(json) ? json : canonical(json));
-    else if (json.includes("\\")) fields.setText(field, unescaped(json.slice(1, -1)));
-    else fields.set(field, bytes, start + 1, end - 1);
+    const first = json.charCodeAt(0);
+    if (field === 0) fields.firstIsNumber = isDigit(first) || first === MINUS;
+    if (first === QUOTE) this.setString(field, unescaped(json.slice(1, -1)));
+    else if (json === "null") fields.clear(field);
+    else fields.setText(field, PLAIN_INTEGER.test(json) ? json : canonical(json));
+  }
+
+  private setString(field: number, text: ByteText): void {
+    if (field === 0) this.sink.fields.firstIsNumber = false;
+    this.sink.fields.setText(field, text);
   }
 
   private keyAt({ members }: JsonScanner, at: number): ByteText {

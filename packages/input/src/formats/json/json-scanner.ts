@@ -19,8 +19,8 @@ import type { ByteText } from "../../text/byte-text";
 const MOST_DEPTH = 1000;
 const BROKEN = -1;
 
-const WORD_OR_NUMBER = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
-const ESCAPE_SEQUENCE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
+export const WORD_OR_NUMBER = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
+export const ESCAPE_SEQUENCE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
 
 /** Where a sticky pattern's match at `start` ends, or BROKEN. */
 function endOfMatch(pattern: RegExp, text: ByteText, start: number): number {
