@@ -84,6 +84,14 @@ test("keys that share a half are told apart", () => {
   expect(ClickHouseHll.union([sketch, sketch]).toBytes()).toEqual(bytes);
 });
 
+test("a full list whose keys all share their low half opens whole, and a repeat among them is seen", () => {
+  const keys = BigUint64Array.from({ length: 2 ** 15 }, (_, i) => BigInt(i) << 32n);
+  const stateOf = (list) => Buffer.concat([hex("02 808002"), new Uint8Array(list.buffer)]);
+  const open = (list) => ClickHouseHll.fromBytes(stateOf(list), { type: "string", precision: 20 });
+  expect(sha256(open(keys.toReversed()).toBytes())).toBe(sha256(stateOf(keys)));
+  expect(() => open(keys.with(9, keys[5]))).toThrow(coded("PDS_CORRUPT", /repeats/));
+});
+
 test.each([
   ["02 ffffffff0f 0000000000000000", /form or length/],
   ["04 00 00", /form or length/],

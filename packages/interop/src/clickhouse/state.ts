@@ -16,8 +16,8 @@ function trailingZeros(half: number): number {
 /** A state's keys while they are few, and then its registers. */
 export class State {
   readonly precision: number;
-  /** By their low halves. A key whose place is taken has the next free one. */
-  readonly keys = new Map<number, Word>();
+  /** By their low halves, which is quick. A key whose low half is taken goes by both halves, as text. */
+  readonly keys = new Map<number | string, Word>();
   registers: Uint8Array | undefined = undefined;
 
   constructor(precision: number) {
@@ -32,11 +32,9 @@ export class State {
   }
 
   list(key: Word): void {
-    let place = key.low;
-    for (let held = this.keys.get(place); held; held = this.keys.get(++place)) {
-      if (held.low === key.low && held.high === key.high) return;
-    }
-    this.keys.set(place, key);
+    const held = this.keys.get(key.low);
+    if (!held) this.keys.set(key.low, key);
+    else if (held.high !== key.high) this.keys.set(`${key.high} ${key.low}`, key);
   }
 
   /** Adds a state of the same precision. */
