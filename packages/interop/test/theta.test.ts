@@ -81,6 +81,11 @@ test("the hash 0, which the libraries cannot hold, is not written", () => {
   expect(open(encodeDataSketchesTheta(sketch), { seed: 0 }).count()).toBe(1);
 });
 
+test("a compressed sketch of 2^26 hashes is refused at its first gap of 0", () => {
+  const bytes = Buffer.concat([hex("01 04 03 0104 1a cc93 00000004"), Buffer.alloc(2 ** 23)]);
+  expect(() => decodeDataSketchesTheta(bytes)).toThrow(coded("PDS_CORRUPT", /a gap is 0/));
+});
+
 test.each([
   ["02 03 03 0000 1a cc93 ffffffff 00000000", "PDS_CORRUPT", /count/],
   ["02 03 03 0000 1a cc93 00000004 00000000", "PDS_CORRUPT", /length/],

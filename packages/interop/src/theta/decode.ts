@@ -74,7 +74,10 @@ function readCompressed(source: Source, headerWords: number): ThetaHashes {
   const gaps = bytes.subarray(gapsAt);
   const hashes = new BigUint64Array(count);
   for (let i = 0, hash = 0n; i < count; i++) {
-    hash += readGap(gaps, i * gapBits, gapBits);
+    const gap = readGap(gaps, i * gapBits, gapBits);
+    // Not left to the check of the whole list, which 8 MB of zeros would first fill to 512 MB.
+    source.expect(gap > 0n, "order of hashes (a gap is 0)");
+    hash += gap;
     hashes[i] = hash;
   }
   return { hashes, theta: headerWords === 2 ? view.getBigUint64(8, true) : MAX_THETA };
