@@ -31,7 +31,7 @@ export interface ClickHouseLoadOptions extends ClickHouseHllOptions {
 }
 
 /**
- * The state of ClickHouse's `uniqCombined64`. As there, it is exact up to 2^(precision − 5) items.
+ * The state of ClickHouse's `uniqCombined64`. As there, it is exact below 2^(precision − 5) items.
  *
  * @example
  * ```js
