@@ -97,15 +97,15 @@ test("a set may be named twice", async () => {
   expect(await inspect(out)).toMatchObject({ count: 2, hasher: "murmur3" });
 });
 
-test("Theta sketches merge at the highest precision", async () => {
-  const [a, b] = [4, 12].map((precision) => {
+test("Theta sketches merge at the highest precision, in any order", async () => {
+  const [a, b, c] = [4, 4, 12].map((precision, i) => {
     const sketch = new ThetaSketch({ precision });
-    sketch.addAll(["shared", precision]);
+    sketch.addAll(["shared", ...numbered(`${i}:`, 14)]);
     return file(sketch.toBytes());
   });
   const out = file();
-  expect(await pds(["merge", out, a, b, a])).toEqual(printed(""));
-  expect(await inspect(out)).toMatchObject({ kind: "ThetaSketch", count: 3, upper: 3, precision: 12, isExact: true });
+  expect(await pds(["merge", out, a, b, c, a])).toEqual(printed(""));
+  expect(await inspect(out)).toMatchObject({ kind: "ThetaSketch", count: 43, upper: 43, precision: 12, isExact: true });
 });
 
 test("signatures merge into that of the union", async () => {

@@ -35,6 +35,7 @@ test("damage is refused", () => {
   const endless = unseal(seal("HyperLogLog", standard, [Array(200).fill(255)]), "HyperLogLog", standard);
   expect(() => endless.varint()).toThrow(coded("PDS_CORRUPT"));
   expect(() => fromBase64("not base64!")).toThrow(coded("PDS_CORRUPT"));
+  expect([...fromBase64("\ufeffAQI=\r\n")]).toEqual([1, 2]);
 });
 
 test("what cannot be opened is explained", () => {

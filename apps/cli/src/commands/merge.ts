@@ -22,22 +22,29 @@ function whyUnmergeable({ kind }: Saved): string {
   return "Only filters of a fixed capacity can";
 }
 
-function mergeableOf(structure: Structure): Mergeable | undefined {
+/** Theta sketches wait to be united at once: a union of two drops hashes that a later, more precise one has room for. */
+function mergeableOf(structure: Structure, waiting: ThetaSketch[]): Mergeable | undefined {
   // Its own merge refuses a lower precision, to which a union folds.
   if (structure instanceof HyperLogLog) return { merge: (other: HyperLogLog) => HyperLogLog.union([structure, other]) };
-  // Its own merge keeps the first file's precision, so the order of the files would matter.
-  if (structure instanceof ThetaSketch) return { merge: (other: ThetaSketch) => ThetaSketch.union([structure, other]) };
-  return "merge" in structure ? structure : undefined;
+  if (!(structure instanceof ThetaSketch)) return "merge" in structure ? structure : undefined;
+  return {
+    merge(other: ThetaSketch): Structure {
+      // This refuses another hasher now, while its file can be named.
+      ThetaSketch.intersection([structure, other]);
+      waiting.push(other);
+      return structure;
+    },
+  };
 }
 
-function mergeInto(merged: Saved, next: Saved, path: string): void {
+function mergeInto(merged: Saved, next: Saved, path: string, waiting: ThetaSketch[]): void {
   const refusal = (reason: string): Error => new InputError(`${nameOf(path)}: ${reason}`);
   if (next.kind !== merged.kind)
     throw refusal(`it holds a ${next.kind}, and the files before it hold a ${merged.kind}`);
   // The libraries would tell only of different seeds.
   const [ourKeys, theirKeys] = [merged, next].map(({ hasher }) => hasher && describeKeyKind(keyKindIn(hasher)));
   if (ourKeys !== theirKeys) throw refusal(`it was made from ${theirKeys}, and the files before it from ${ourKeys}`);
-  const structure = inFile(path, () => mergeableOf(merged.structure)?.merge(next.structure));
+  const structure = inFile(path, () => mergeableOf(merged.structure, waiting)?.merge(next.structure));
   if (!structure) throw refusal(`it holds a ${next.kind}, which cannot be merged. ${whyUnmergeable(next)}`);
   merged.structure = structure;
 }
@@ -62,8 +69,11 @@ async function merge(output: string, files: readonly string[]): Promise<void> {
   const [first, ...others] = inputsOf(files);
   const merged = await openSaved(first);
   if (COUNTING_KINDS.includes(merged.kind)) refuseRepeats(files, merged);
-  for (const path of others) mergeInto(merged, await openSaved(path), path);
-  await replaceFile(destination, merged.structure.toBytes());
+  const waiting: ThetaSketch[] = [];
+  for (const path of others) mergeInto(merged, await openSaved(path), path, waiting);
+  const { structure } = merged;
+  const whole = structure instanceof ThetaSketch ? ThetaSketch.union([structure, ...waiting]) : structure;
+  await replaceFile(destination, whole.toBytes());
 }
 
 export function declareMerge(program: Command): void {

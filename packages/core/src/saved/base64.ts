@@ -20,8 +20,8 @@ export function toBase64(bytes: Uint8Array): string {
 
 /** Takes what `toJSON()` returned, or that with the quotes that `JSON.stringify` puts around it. */
 export function fromBase64(json: string): Uint8Array {
-  // atob skips white space.
-  const text = checkString("json", json).replace(/^"|"\s*$/g, "");
+  // atob skips white space within it, and trim takes a file's byte order mark too.
+  const text = checkString("json", json).trim().replace(/^"|"$/g, "");
   let binary: string;
   try {
     binary = atob(text);
