@@ -42,7 +42,7 @@ export class Periods {
     const found = new Map<string, Period>([[period.label, period]]);
     let earliest = period;
     while (found.size <= count) {
-      earliest = this.at(checkTime("A rolling window's start", earliest.start - 1));
+      earliest = this.at(checkTime("The first period's start", earliest.start - 1));
       const isLater = isEarlierLabel(this.per, period.label, earliest.label);
       if (!isLater && !found.has(earliest.label)) found.set(earliest.label, earliest);
     }

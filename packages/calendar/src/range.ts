@@ -1,4 +1,4 @@
-import { checkOptions, describe, instantOf, parseDuration } from "@pds/core";
+import { checkInteger, checkOptions, describe, instantOf, parseDuration } from "@pds/core";
 import { exampleLabel } from "./labels";
 import { readingAt } from "./local-time";
 import { LENGTH } from "./per";
@@ -17,6 +17,8 @@ export interface DateRange {
   to?: string | Date | number;
   /** In place of both ends: from this long ago until now, in milliseconds or as text such as `"15m"`. */
   last?: number | string;
+  /** In place of both ends: this many of the counter's periods, ending in the present one. */
+  periods?: number;
 }
 
 /** Nearly two weeks of minutes, over two years of hours, or 54 years of days. */
@@ -28,7 +30,6 @@ function spanOfEnd(name: string, end: DateRange["from"], zone: TimeZone, now: nu
 }
 
 function endsOf(range: DateRange, zone: TimeZone, now: number): [from: Span, to: Span] {
-  checkOptions(range, ["from", "to", "last"]);
   if (range.last === undefined) return [spanOfEnd("from", range.from, zone, now), spanOfEnd("to", range.to, zone, now)];
   if (range.from !== undefined || range.to !== undefined) throw new TypeError("Give last, or from and to, not both.");
   return [spanAt(now - parseDuration("last", range.last)), spanAt(now)];
@@ -52,8 +53,16 @@ function periodsBetween(from: Span, to: Span, periods: Periods): Period[] {
   return [...found.values()];
 }
 
+function latestPeriods({ from, to, last, periods: count }: DateRange, periods: Periods, now: number): Period[] {
+  if ([from, to, last].some((end) => end !== undefined)) throw new TypeError("Give periods without from, to or last.");
+  const present = periods.at(now);
+  return [...periods.before(present, checkInteger("periods", count, 1, MAX_PERIODS) - 1), present];
+}
+
 /** The periods that a range touches, in order. There is at least one. */
 export function periodsIn(range: DateRange, periods: Periods, now: number): Period[] {
+  checkOptions(range, ["from", "to", "last", "periods"]);
+  if (range.periods !== undefined) return latestPeriods(range, periods, now);
   const { zone, per } = periods;
   const [from, to] = endsOf(range, zone, now);
   const count = Math.ceil((to.last - from.first) / LENGTH[per]);

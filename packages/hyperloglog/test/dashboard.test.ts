@@ -1,4 +1,3 @@
-import { Periods, periodsIn, timeZoneNamed } from "@pds/calendar";
 import { HyperLogLog } from "@pds/hyperloglog";
 import { sqliteStore } from "@pds/storage";
 import { DAY, HOUR } from "@pds/testing/clock";
@@ -7,7 +6,6 @@ import { keysOf } from "@pds/testing/stores";
 import { numbered } from "@pds/testing/vectors";
 import Database from "libsql";
 import { expect, test, vi } from "vitest";
-import { topPages } from "../src/visitors/top-pages";
 import { setUp } from "./set-up";
 
 const keysRead = (store) => store.read.mock.calls.flatMap(([keys]) => keys);
@@ -61,9 +59,8 @@ test("top breaks ties by key, and ranks the same when its pages come in many sha
     yield* inner.keys(prefix);
   });
   store.read.mockClear();
-  const periods = periodsIn(RANGE, new Periods("day", timeZoneNamed("UTC")), clock.time);
-  const { archive } = await visitors.gate.toScan();
-  expect(await topPages(visitors.buffer, archive, periods, Infinity, 100_000)).toEqual(expected);
+  visitors.timeline.questions.shareBytes = 100_000;
+  expect(await visitors.top(RANGE, { limit: Infinity })).toEqual(expected);
   expect(store.keys.mock.calls.length).toBeGreaterThan(3);
   expect(keysRead(store).sort()).toEqual(await keysOf(inner));
 });

@@ -166,7 +166,7 @@ test("a page never takes less of the buffer for having more visitors", () => {
   const { visitors } = setUp();
   const sizes = numbered("visitor", 1500).map((visitor) => {
     visitors.add("/", visitor);
-    return visitors.buffer.bytes;
+    return visitors.timeline.buffer.bytes;
   });
   expect(sizes).toEqual(sizes.toSorted((a, b) => a - b));
 });

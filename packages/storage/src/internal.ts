@@ -1,5 +1,6 @@
 // For the other @pds packages only: these names may change in any release.
 export { entriesIfAllowed } from "./catalog/catalog";
+export type { StoredEntry } from "./catalog/entries";
 export { Listing, type Recorded } from "./catalog/listing";
 export { applyChange, timeoutOf, ttlOf } from "./changes";
 export { Gatherer } from "./gatherer";

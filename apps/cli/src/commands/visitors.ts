@@ -38,7 +38,9 @@ async function top(counter: UniqueCounter, pages: readonly string[], range: Date
 async function ask(counter: UniqueCounter, pages: readonly string[], options: VisitorsOptions): Promise<Row[]> {
   const { from, to, last, per } = options;
   const isGiven = (from ?? to ?? last) !== undefined;
-  const range = isGiven ? { from, to, last } : await counter.storedRange(pages);
+  const range = isGiven
+    ? { from, to, last }
+    : await counter.timeline.questions.storedRange(pages.length > 0 ? pages : { startsWith: "" });
   if (!range) return [];
   try {
     return await (options.top === undefined

@@ -102,6 +102,8 @@ export async function openSaved(path: string): Promise<Saved> {
       readEnvelope,
     ),
   );
+  if (savedKind === "CounterValue")
+    throw new InputError(`${nameOf(path)}: it is one value of a counter, not a saved sketch`);
   const kind = savedKind === "SeenHistory2" ? "SeenHistory" : savedKind;
   const hasher = saved && (await HASHERS[saved.algorithm](saved.seed));
   const structure = inFile(path, () => CLASSES[kind].fromBytes(value, { hasher }));

@@ -1,11 +1,14 @@
 import { refusal } from "./options";
 
-/** Milliseconds, or text such as `"500ms"`, `"90s"`, `"15m"`, `"12h"` or `"30d"`. */
+/** Milliseconds, or text such as `"500ms"`, `"90s"`, `"15m"`, `"12h"`, `"30d"`, `"2w"` or `"1y"`, which is 365 days. */
 export type Duration = number | string;
 
 const UNIT_MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
-const TEXT = /^(\d+(?:\.\d+)?) ?(ms|s|m|h|d)$/;
-const ACCEPTS = 'milliseconds or text such as "90s", "15m", "12h" or "30d" (1 ms to 1,000 years), or Infinity';
+/** These are read and never written, as days are plainer in a message. */
+const LONG_UNIT_MILLISECONDS: Record<string, number> = { w: 604_800_000, y: 31_536_000_000 };
+const TEXT = /^(\d+(?:\.\d+)?) ?(ms|s|m|h|d|w|y)$/;
+const ACCEPTS =
+  'milliseconds or text such as "90s", "15m", "12h", "30d", "2w" or "1y" (1 ms to 1,000 years), or Infinity';
 
 /** A thousand years. Anything longer is a mistake for Infinity, and would push timestamps past exact integers. */
 const LONGEST = 31_557_600_000_000;
@@ -14,7 +17,7 @@ const LONGEST = 31_557_600_000_000;
 function millisecondsOf(value: unknown): number {
   if (typeof value === "number") return value;
   const match = typeof value === "string" ? TEXT.exec(value) : null;
-  return match ? Number(match[1]) * UNIT_MILLISECONDS[match[2]] : Number.NaN;
+  return match ? Number(match[1]) * (UNIT_MILLISECONDS[match[2]] ?? LONG_UNIT_MILLISECONDS[match[2]]) : Number.NaN;
 }
 
 /** Whole milliseconds, at least 1, or Infinity. */

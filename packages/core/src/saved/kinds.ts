@@ -14,6 +14,8 @@ export const KIND_IDS = {
   /** A SeenHistory that holds merged generations or unseen items. */
   SeenHistory2: 12,
   ThetaSketch: 13,
+  /** A counter's stored sum, percentiles or top list, with the ledger of its writers. */
+  CounterValue: 14,
 } as const;
 
 export type Kind = keyof typeof KIND_IDS;

@@ -8,7 +8,7 @@ import { unlessRefused } from "./refusal";
 /** The counters and histories that have written to a store, with their settings, in the order of their first writes. */
 export async function readCatalog(store: Store): Promise<CatalogEntry[]> {
   return (await KnownCatalog.of(checkStore(store)).read()).map(
-    ({ aliases: _aliases, hasher: _hasher, ...entry }) => entry,
+    ({ aliases: _aliases, hasher: _hasher, settings: _settings, ...entry }) => entry,
   );
 }
 

@@ -12,7 +12,7 @@ const VERSION = 1;
 
 /** One counter or history that a store holds. */
 export interface CatalogEntry {
-  kind: "visitors" | "history";
+  kind: "visitors" | "history" | "sums" | "quantiles" | "top" | "audiences";
   prefix: string;
   /** A counter's length of period. */
   per?: "minute" | "hour" | "day" | "week" | "month";
@@ -27,6 +27,8 @@ export interface StoredEntry extends Readonly<CatalogEntry> {
   readonly aliases?: readonly string[];
   /** The first writer's, unless that was the default. */
   readonly hasher?: string;
+  /** The options that a counter's sketches must share to be merged, such as `k`. */
+  readonly settings?: Readonly<Record<string, number>>;
 }
 
 const isText = (value: unknown): boolean => typeof value === "string";

@@ -31,6 +31,20 @@ function retainIsMissing(prefix: string, recorded: number): Error {
   );
 }
 
+/** Sketches of other settings could be written to new keys, and then never be merged with the old. */
+function checkSameSettings(wanted: StoredEntry, recorded: StoredEntry): void {
+  if (!wanted.settings) return;
+  const [ours, theirs] = [wanted, recorded].map(
+    ({ settings, hasher = "the default" }): Record<string, unknown> => ({ ...settings, hasher }),
+  );
+  const name = Object.keys(ours).find((name) => ours[name] !== theirs[name]);
+  if (name === undefined) return;
+  throw incompatible(
+    `The store has ${describe(wanted.prefix)} with ${theirs[name]} as its ${name}, and this counter has ${ours[name]}. ` +
+      "Pass the same, or choose another prefix.",
+  );
+}
+
 /** One counter's or history's place in its store's catalogue. Each use of the store is cleared here first. */
 export class Listing {
   private readonly store: Store;
@@ -162,6 +176,7 @@ export class Listing {
   private updated(entry: StoredEntry): StoredEntry {
     const { prefix, retain, timeZone } = this.wanted;
     const { retain: recorded = Infinity, aliases = [] } = entry;
+    checkSameSettings(this.wanted, entry);
     if (retain === undefined && recorded !== Infinity) throw retainIsMissing(prefix, recorded);
     const changesRetain = retain !== undefined && retain !== recorded && !this.hasEntered;
     const retained = changesRetain ? { ...entry, retain } : entry;

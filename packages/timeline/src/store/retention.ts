@@ -1,4 +1,4 @@
-import type { Period } from "@pds/calendar";
+import type { Period, Periods } from "@pds/calendar";
 
 /** How long after its end a period is kept. */
 export class Retention {
@@ -14,6 +14,11 @@ export class Retention {
 
   keeps(period: Period, now: number): boolean {
     return now < period.end + this.milliseconds;
+  }
+
+  /** Only if it is not endless. */
+  oldestOf(periods: Periods, now: number): Period {
+    return periods.at(now - this.milliseconds);
   }
 
   /** Undefined if the period is kept for ever. */

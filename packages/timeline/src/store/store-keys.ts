@@ -12,6 +12,8 @@ export interface ParsedKey {
 /** A counter's keys: `PREFIX:PAGE:PERIOD`, with `@ZONE` appended outside UTC so that zones never mix. */
 export class StoreKeys {
   readonly prefix: string;
+  /** A load's cursor is under the prefix too, so that whatever may reach or copies the counts does the same for it. */
+  readonly cursorPrefix: string;
   /** One for each spelling of the zone. The first is written, and the others only read. */
   private readonly suffixes: readonly string[];
   private readonly labelLength: number;
@@ -20,6 +22,7 @@ export class StoreKeys {
   constructor(prefix: string, per: Per, zoneNames: Iterable<string>) {
     this.prefix = `${prefix}:`;
     this.suffixes = [...new Set(zoneNames)].map((name) => (name === "UTC" ? "" : `@${name}`));
+    this.cursorPrefix = `${this.prefix}pds-load:${per}${this.suffixes[0]}:`;
     this.labelLength = exampleLabel(per).length;
     this.labelPattern = labelPattern(per);
   }
@@ -32,9 +35,18 @@ export class StoreKeys {
     return `${this.prefix}${page}:${label}${this.suffixes[spelling]}`;
   }
 
-  /** The keys that may hold a page's visitors in a period. */
+  /** The keys that may hold what a page had in a period. */
   keysOf(page: string, label: string): string[] {
     return this.suffixes.map((_, spelling) => this.keyOf(page, label, spelling));
+  }
+
+  cursorOf(source: bigint): string {
+    return this.cursorPrefix + source.toString(16).padStart(16, "0");
+  }
+
+  /** For a key that starts with `cursorPrefix`, as a page's may too. */
+  isCursor(key: string): boolean {
+    return /^[\da-f]{16}$/.test(key.slice(this.cursorPrefix.length));
   }
 
   /**

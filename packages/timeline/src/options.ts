@@ -2,11 +2,11 @@ import type { Per } from "@pds/calendar";
 import type { Hasher } from "@pds/hash";
 import type { Clock, Duration, Store } from "@pds/storage";
 
-/** Options for a `UniqueCounter`. */
-export interface UniqueCounterOptions {
+/** The options that every counter takes. */
+export interface CounterOptions {
   /** Where the counts live. Default: a `memoryStore` on the same clock. */
   store?: Store;
-  /** What every store key starts with. Default: `"uv"`. */
+  /** What every store key starts with. */
   prefix?: string;
   /** Default: `"day"`. */
   per?: Per;
@@ -17,13 +17,13 @@ export interface UniqueCounterOptions {
    * The store records it, and then refuses the writes of a counter that is given none. Default: for ever.
    */
   retain?: Duration;
-  /** How long visits wait, unless the program ends first. Infinity leaves writing them to you. Default: `"5s"`. */
+  /** How long what is added waits, unless the program ends first. Infinity leaves writing it to you. Default: `"5s"`. */
   flushEvery?: Duration;
-  /** Past this much unflushed memory, visits that need a new sketch are dropped and reported. Default: 512 MiB. */
+  /** Past this much unflushed memory, what needs a new sketch is dropped and reported. Default: 512 MiB. */
   maxBufferBytes?: number;
-  /** Hears of dropped visits and failed background flushes. Without it they are printed, and `flush()` rejects for drops. */
+  /** Hears of drops and failed background flushes. Without it they are printed, and `flush()` rejects for drops. */
   onError?: (error: Error) => void;
-  /** Default: `murmur64a()`, with which the keys on Redis are ones that PFCOUNT reads. */
+  /** What hashes visitors and items. Default: the sketch's own. Sums and percentiles hash nothing. */
   hasher?: Hasher;
   /** Default: `Date.now`. */
   now?: Clock;

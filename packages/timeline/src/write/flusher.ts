@@ -1,14 +1,16 @@
 import { batchesOf, type Clock, hasCode, LONGEST_TIMER, Pacer, unavailable } from "@pds/core";
-import type { ArchiveGate } from "./archive-gate";
+import type { Change } from "@pds/storage";
+import { BATCH } from "../store/archive";
+import type { ArchiveGate } from "../store/archive-gate";
+import type { Retention } from "../store/retention";
+import type { Pending, PendingBuffer } from "./buffer";
+import { Delivery } from "./delivery";
 import { cancelFlushBeforeExit, flushBeforeExit, idleTimer, type Unflushed } from "./last-flush";
 import { combineErrors, type Reports } from "./reports";
-import type { Retention } from "./retention";
-import { BATCH } from "./visit-archive";
-import type { Pending, VisitBuffer } from "./visit-buffer";
 
-interface Parts {
-  readonly buffer: VisitBuffer;
-  readonly gate: ArchiveGate;
+interface Parts<Sketch> {
+  readonly buffer: PendingBuffer<Sketch>;
+  readonly gate: ArchiveGate<Sketch>;
   readonly reports: Reports;
   readonly retention: Retention;
   readonly now: Clock;
@@ -19,8 +21,8 @@ function isOutage(error: unknown): boolean {
 }
 
 /** Moves the buffer into the store, one write at a time: when asked, on a timer, and when the program ends. */
-export class Flusher implements Unflushed {
-  private readonly parts: Parts;
+export class Flusher<Sketch> implements Unflushed {
+  private readonly parts: Parts<Sketch>;
   private readonly interval: number;
   private timer: ReturnType<typeof setTimeout> | undefined = undefined;
   private isStopped = false;
@@ -30,13 +32,16 @@ export class Flusher implements Unflushed {
   private batchOnItsWay: Promise<unknown[]> | undefined = undefined;
   private lastTurn: Promise<unknown> = Promise.resolve();
   private noteProgress = (): void => {};
+  /** Drawn at the first write: some runtimes give no randomness while a module loads, or copy a process after it has. */
+  private writer: bigint | undefined = undefined;
+  private sequence = 0;
 
-  constructor(parts: Parts, interval: number) {
+  constructor(parts: Parts<Sketch>, interval: number) {
     this.parts = parts;
     this.interval = interval;
   }
 
-  get hasVisits(): boolean {
+  get hasPending(): boolean {
     return this.parts.buffer.bytes > 0;
   }
 
@@ -57,7 +62,7 @@ export class Flusher implements Unflushed {
 
   async flushAtExit(noteProgress: () => void): Promise<void> {
     this.noteProgress = noteProgress;
-    // Retries could keep the process alive between them. A later visit starts the timer again.
+    // Retries could keep the process alive between them. A later add starts the timer again.
     clearTimeout(this.timer);
     this.timer = undefined;
     await this.writeUnasked();
@@ -88,12 +93,12 @@ export class Flusher implements Unflushed {
     return turn;
   }
 
-  /** The timer is free again before the write, so that a visit dropped while that is stuck starts it and is reported. */
+  /** The timer is free again before the write, so that an add dropped while that is stuck starts it and is reported. */
   private async tick(): Promise<void> {
     this.timer = undefined;
     this.parts.reports.deliverUnasked();
     if (!this.lastWrite) await this.writeUnasked();
-    if (this.hasVisits) this.schedule();
+    if (this.hasPending) this.schedule();
     else if (this.timer === undefined) cancelFlushBeforeExit(this);
   }
 
@@ -134,34 +139,56 @@ export class Flusher implements Unflushed {
     return errors;
   }
 
-  private send(batch: readonly Pending[]): Promise<unknown[]> {
+  private send(batch: readonly Pending<Sketch>[]): Promise<unknown[]> {
     this.batchOnItsWay = this.writeBatch(batch).finally(() => {
       this.batchOnItsWay = undefined;
     });
     return this.batchOnItsWay;
   }
 
-  private async writeBatch(batch: readonly Pending[]): Promise<unknown[]> {
+  /** What an earlier flush left sealed goes first. The entry behind it waits until that has arrived. */
+  private async writeBatch(batch: readonly Pending<Sketch>[]): Promise<unknown[]> {
+    const unconfirmed = batch.flatMap(({ earlier }) => earlier ?? []);
+    const failures = unconfirmed.length > 0 ? await this.deliver(unconfirmed) : [];
+    if (failures.some(isOutage)) return failures;
+    return [...failures, ...(await this.deliver(batch.filter(({ earlier }) => !earlier)))];
+  }
+
+  private async deliver(batch: readonly Pending<Sketch>[]): Promise<unknown[]> {
     const { buffer, gate, reports, retention } = this.parts;
     const { archive } = await gate.toWrite();
     const now = this.parts.now();
-    const entries: Pending[] = [];
+    this.writer ??= crypto.getRandomValues(new BigUint64Array(1))[0];
+    this.sequence++;
+    const entries: Pending<Sketch>[] = [];
+    const changes: Change[] = [];
     for (const entry of batch) {
       if (!buffer.holds(entry)) continue;
-      entry.isChanged = false;
-      if (retention.keeps(entry.period, now)) {
+      const { page, period, sketch } = entry;
+      if (retention.keeps(period, now)) {
+        entry.delivery ??= new Delivery(archive.keys.keyOf(page, period.label), this.writer, this.sequence);
+        const { delivery } = entry;
         entries.push(entry);
+        changes.push({
+          key: delivery.key,
+          ttl: retention.ttlOf(period, now),
+          apply: delivery.applying(archive, sketch),
+        });
       } else {
         buffer.remove(entry);
         reports.drop("expired");
       }
     }
-    const results = await archive.merge(entries, (period) => retention.ttlOf(period, now));
+    const results = await archive.store.update(changes);
     const failures: unknown[] = [];
     for (const [i, entry] of entries.entries()) {
       const result = results[i];
-      if (result.status === "rejected") failures.push(result.reason);
-      else if (!entry.isChanged) buffer.remove(entry);
+      if (result.status === "rejected") {
+        failures.push(result.reason);
+      } else {
+        buffer.remove(entry);
+        if (entry.delivery?.isInDoubt) reports.drop("doubtful");
+      }
     }
     return failures;
   }

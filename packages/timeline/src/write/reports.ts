@@ -1,15 +1,23 @@
 import { messageOf, pdsError } from "@pds/core";
+import type { SketchKind } from "../sketch-kind";
+
+type Names = SketchKind<unknown>["names"];
 
 const EXPLAIN = {
-  full: (count: number): Error =>
+  full: (count: number, event: string): Error =>
     pdsError(
       "PDS_FULL",
-      `Dropped ${count} visit(s): the buffer reached maxBufferBytes. Is the store down, or does an import ignore needsFlush?`,
+      `Dropped ${count} ${event}(s): the buffer reached maxBufferBytes. Is the store down, or does an import ignore needsFlush?`,
     ),
-  old: (count: number): Error => new RangeError(`Dropped ${count} visit(s) older than retain.`),
-  expired: (count: number): Error =>
+  old: (count: number, event: string): Error => new RangeError(`Dropped ${count} ${event}(s) older than retain.`),
+  expired: (count: number, event: string): Error =>
     new RangeError(
-      `Dropped the buffered visits of ${count} page-period(s) that became older than retain. Did the clock jump?`,
+      `Dropped the buffered ${event}s of ${count} page-period(s) that became older than retain. Did the clock jump?`,
+    ),
+  doubtful: (count: number, event: string): Error =>
+    new Error(
+      `The ${event}s of ${count} write(s) may be lost. The store did not confirm them, and over 64 other writers reached ` +
+        "their keys before the retry, which could therefore have counted them twice.",
     ),
 };
 
@@ -27,18 +35,20 @@ export function combineErrors(errors: readonly unknown[]): unknown {
 }
 
 /**
- * Tells the user of trouble without a flood. `onError` hears of the first dropped visit at once, and of a total at each
+ * Tells the user of trouble without a flood. `onError` hears of the first drop at once, and of a total at each
  * flush. Without it, what no call can reject with is printed.
  */
 export class Reports {
+  private readonly names: Names;
   private readonly onError: ((error: Error) => void) | undefined;
-  /** Visits not yet reported, for each cause that has occurred since the last flush. */
+  /** Drops not yet reported, for each cause that has occurred since the last flush. */
   private readonly dropped = new Map<Cause, number>();
   /** What `onError` last threw, which must not escape from `add` or a timer. */
   private handlerErrors: unknown[] = [];
   private readonly lastPrinted = new Map<string, { time: number; message: string }>();
 
-  constructor(onError: ((error: Error) => void) | undefined) {
+  constructor(names: Names, onError: ((error: Error) => void) | undefined) {
+    this.names = names;
     this.onError = onError;
   }
 
@@ -46,7 +56,7 @@ export class Reports {
     const count = this.dropped.get(cause);
     if (count === undefined && this.onError) {
       this.dropped.set(cause, 0);
-      this.tell(EXPLAIN[cause](1));
+      this.tell(EXPLAIN[cause](1, this.names.event));
     } else {
       this.dropped.set(cause, (count ?? 0) + 1);
     }
@@ -55,12 +65,15 @@ export class Reports {
   /** For a flush that nobody awaited. */
   tellOfFailure(error: unknown): void {
     if (this.onError) this.tell(error);
-    else this.print("failure", `A background flush failed, and its visits stay buffered: ${messageOf(error)}`);
+    else
+      this.print(
+        "failure",
+        `A background flush failed, and its ${this.names.event}s stay buffered: ${messageOf(error)}`,
+      );
   }
 
   tellOfLoss(): void {
-    const message =
-      "The process ended with visits that were never written. Await close() before closing the store or exiting.";
+    const message = `The process ended with ${this.names.event}s that were never written. Await close() before closing the store or exiting.`;
     if (this.onError) this.tell(new Error(message));
     else this.print("loss", message);
   }
@@ -69,7 +82,7 @@ export class Reports {
   deliverUnasked(): void {
     this.deliver();
     for (const [cause, count] of this.dropped) {
-      const { message } = EXPLAIN[cause](count);
+      const { message } = EXPLAIN[cause](count, this.names.event);
       if (count > 0 && message !== this.lastPrinted.get(cause)?.message) this.print(cause, message);
     }
   }
@@ -97,12 +110,12 @@ export class Reports {
     const time = Date.now();
     if (Math.abs(time - (this.lastPrinted.get(kind)?.time ?? -Infinity)) < PRINT_EVERY) return;
     this.lastPrinted.set(kind, { time, message });
-    console.error(`pds: UniqueCounter: ${message}`);
+    console.error(`pds: ${this.names.counter}: ${message}`);
   }
 
   private takeTotals(): Error[] {
     const totals = [...this.dropped].filter(([, count]) => count > 0);
     this.dropped.clear();
-    return totals.map(([cause, count]) => EXPLAIN[cause](count));
+    return totals.map(([cause, count]) => EXPLAIN[cause](count, this.names.event));
   }
 }

@@ -1,13 +1,6 @@
 import { checkPer, fitsWithin, MAX_PERIODS, type Per, type Period, Periods, periodsIn } from "@pds/calendar";
 import { checkInteger, checkOptions } from "@pds/core";
 
-/** One row of a series. */
-export interface PeriodCount {
-  /** Such as `2026-10-08T13:05+08:00`, `2026-10-08T13+08:00`, `2026-10-08`, `2026-W41` or `2026-10`. */
-  period: string;
-  count: number;
-}
-
 /** Options for `series`. */
 export interface SeriesOptions {
   /** Each row counts this many periods, ending in its own: 30 on a daily counter gives monthly actives. Default: 1. */

@@ -1,0 +1,95 @@
+import { batchesOf, Pacer } from "@pds/core";
+import { type Archive, BATCH } from "../store/archive";
+import type { Pending } from "../write/buffer";
+
+/** Where to find what one page had in one period. */
+export interface Slot<Sketch> {
+  /** Which of the question's answers it belongs to. */
+  readonly group: number;
+  readonly keys: readonly string[];
+  /** Taken before the keys are read: a flush may move an entry out of the buffer after the store has answered. */
+  readonly buffered: readonly Pending<Sketch>[];
+}
+
+/** Merges what is buffered and what is stored, and counts what is in both once. */
+export class Reader<Sketch> {
+  private readonly archive: Archive<Sketch>;
+
+  constructor(archive: Archive<Sketch>) {
+    this.archive = archive;
+  }
+
+  /** Gives `take` the union of each group, in order and to keep. The slots come in order of group. */
+  async forEachUnion(
+    groups: number,
+    slots: Iterable<Slot<Sketch>>,
+    take: (union: Sketch, group: number) => void,
+  ): Promise<void> {
+    let union: Sketch | undefined;
+    let groupsDone = 0;
+    const finishBefore = (group: number): void => {
+      while (groupsDone < group) {
+        take(union ?? this.archive.kind.empty(), groupsDone++);
+        union = undefined;
+      }
+    };
+    await this.forEachSketch(slots, (sketch, group) => {
+      finishBefore(group);
+      union = this.joined(union, sketch);
+    });
+    finishBefore(groups);
+  }
+
+  /** Merges each slot into its group's place in `unions`. The slots come in any order. */
+  gather(slots: Iterable<Slot<Sketch>>, unions: (Sketch | undefined)[]): Promise<void> {
+    return this.forEachSketch(slots, (sketch, group) => {
+      unions[group] = this.joined(unions[group], sketch);
+    });
+  }
+
+  /** Memory holds one batch of values and one open sketch, however many there are. */
+  private async forEachSketch(
+    slots: Iterable<Slot<Sketch>>,
+    take: (sketch: Sketch | undefined, group: number) => void,
+  ): Promise<void> {
+    const { archive } = this;
+    const pacer = new Pacer();
+    for (const batch of batchesOf(slots, BATCH)) {
+      const wanted: string[] = [];
+      for (const { keys } of batch) wanted.push(...keys);
+      const values = await archive.read(wanted);
+      let keysDone = 0;
+      await pacer.map(batch, ({ group, keys, buffered }) => {
+        let sketch: Sketch | undefined;
+        let unwritten = buffered;
+        for (const key of keys) {
+          const value = values[keysDone++];
+          if (!value) continue;
+          const isOpener = typeof value === "function";
+          sketch = this.joined(sketch, isOpener ? value() : archive.sketchOf(key, value));
+          if (!isOpener && unwritten.length > 0) unwritten = this.missingFrom(key, value, unwritten);
+        }
+        for (const entry of unwritten) {
+          sketch ??= archive.kind.empty();
+          archive.kind.merge(sketch, entry.sketch);
+        }
+        take(sketch, group);
+      });
+    }
+  }
+
+  /** The entries that must be added to a value. Whether the flush has heard back says nothing of this reading. */
+  private missingFrom(key: string, value: Uint8Array, entries: readonly Pending<Sketch>[]): readonly Pending<Sketch>[] {
+    const { archive } = this;
+    if (archive.kind.isIdempotent) return entries;
+    return entries.filter(
+      ({ delivery }) => delivery?.key !== key || delivery.fateIn(archive.ledgerOf(key, value)) === "missing",
+    );
+  }
+
+  /** It takes both for its own. */
+  private joined(first: Sketch | undefined, second: Sketch | undefined): Sketch | undefined {
+    if (first !== undefined && second !== undefined) this.archive.kind.merge(first, second);
+    return first ?? second;
+  }
+}

@@ -1,0 +1,48 @@
+import type { Change } from "@pds/storage";
+import type { Archive } from "../store/archive";
+import type { Ledger } from "../store/ledger";
+
+/**
+ * One sealed sketch on its way to one key, through however many tries. A writer has at most one for each key at a time,
+ * and numbers them upwards, so its last number in the key's ledger tells which have arrived.
+ */
+export class Delivery {
+  /** Fixed, though the catalogue may come to spell the zone another way. */
+  readonly key: string;
+  /** Once it is written or given up, a try that the store runs late does nothing. */
+  isOver = false;
+  /** True if the last try could not tell whether an earlier one had arrived, and so wrote nothing. */
+  isInDoubt = false;
+  private readonly writer: bigint;
+  private readonly sequence: number;
+  /** The key's count of writes when a try last found this missing. If it ever arrives, it is as a later write. */
+  private missingAt = Infinity;
+
+  constructor(key: string, writer: bigint, sequence: number) {
+    this.key = key;
+    this.writer = writer;
+    this.sequence = sequence;
+  }
+
+  fateIn(ledger: Ledger): "arrived" | "missing" | "unknown" {
+    const mark = ledger.marks.get(this.writer);
+    if (mark) return mark.sequence >= this.sequence ? "arrived" : "missing";
+    return ledger.forgotten > this.missingAt ? "unknown" : "missing";
+  }
+
+  /** What adds `sketch` to the key unless it may be there already. However often it runs, that happens once. */
+  applying<Sketch>(archive: Archive<Sketch>, sketch: Sketch): Change["apply"] {
+    const { kind } = archive;
+    if (kind.isIdempotent) return archive.merging(this.key, sketch);
+    return (current) => {
+      if (this.isOver) return undefined;
+      const ledger = archive.ledgerOf(this.key, current);
+      const fate = this.fateIn(ledger);
+      this.isInDoubt = fate === "unknown";
+      if (fate !== "missing") return undefined;
+      this.missingAt = ledger.writes;
+      ledger.mark(this.writer, this.sequence);
+      return ledger.around(archive.encodeMerged(this.key, current, sketch));
+    };
+  }
+}
