@@ -43,11 +43,11 @@ export {
 } from "./hash-identity";
 export { Pacer } from "./pacer";
 export { findImpossibleRank, MAX_REDIS_RANK, REDIS_PRECISION, REDIS_REGISTERS, redisRegistersOf } from "./redis-sketch";
-export { entriesOf, entryOf, indexOfEntry, type RegisterEntry, rankOfEntry } from "./register-entry";
+export { entriesOf, entryOf, indexOfEntry, type RegisterEntry, rankOfEntry, registersOf } from "./register-entry";
 export { carryingHasher, hasherOfRegisters } from "./register-hasher";
 export { fromBase64, toBase64 } from "./saved/base64";
 export { looksLike, type Payload, readEnvelope, reseal, seal, unseal } from "./saved/envelope";
-export { type FieldReader, float64, uint64, varint, varintLength, writeVarint } from "./saved/fields";
+export { FieldReader, float64, uint64, varint, varintLength, writeVarint } from "./saved/fields";
 export { sum } from "./sum";
 export { MAX_THETA, type ThetaHashes } from "./theta-entries";
 export { Turns } from "./turns";

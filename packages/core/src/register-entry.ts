@@ -1,3 +1,5 @@
+import type { Bytes } from "./bytes";
+
 /**
  * One non-empty HyperLogLog register as a small integer: its index, then its rank in the low six bits.
  * So entries sort by index, and of two for one register the greater has the higher rank.
@@ -23,4 +25,11 @@ export function entriesOf(registers: Uint8Array, most = registers.length): Regis
     if (registers[index] !== 0) entries.push(entryOf(index, registers[index]));
   }
   return entries;
+}
+
+/** `length` registers, one a byte. */
+export function registersOf(entries: readonly RegisterEntry[], length: number): Bytes {
+  const registers = new Uint8Array(length);
+  for (const entry of entries) registers[indexOfEntry(entry)] = rankOfEntry(entry);
+  return registers;
 }

@@ -18,10 +18,13 @@ import {
   checkOptions,
   checkStoredBytes,
   corrupt,
+  entryOf,
   findImpossibleRank,
   MAX_REDIS_RANK,
   REDIS_REGISTERS,
+  type RegisterEntry,
   redisRegistersOf,
+  registersOf,
 } from "@pds/core";
 import type { Hasher } from "@pds/hash";
 
@@ -113,14 +116,14 @@ function decodeDense(value: Uint8Array): Bytes {
   return registers;
 }
 
-function decodeSparse(value: Uint8Array): Bytes {
-  const registers = new Uint8Array(REDIS_REGISTERS);
+function decodeSparse(value: Uint8Array): RegisterEntry[] {
+  const entries: RegisterEntry[] = [];
   let index = 0;
   let at = HEADER_SIZE;
   while (at < value.length) {
     const first = value[at++];
     if (first >= 0x80) {
-      for (let left = first & 3; left >= 0; left--) registers[index++] = ((first >> 2) & 31) + 1;
+      for (let left = first & 3; left >= 0; left--) entries.push(entryOf(index++, ((first >> 2) & 31) + 1));
     } else if (first >= 0x40) {
       if (at === value.length) throw notHyperLogLog("it ends inside a run");
       index += (((first & 63) << 8) | value[at++]) + 1;
@@ -130,12 +133,11 @@ function decodeSparse(value: Uint8Array): Bytes {
     if (index > REDIS_REGISTERS) throw notHyperLogLog(`its runs cover more than ${REDIS_REGISTERS} registers`);
   }
   if (index < REDIS_REGISTERS) throw notHyperLogLog(`its runs cover only ${index} of ${REDIS_REGISTERS} registers`);
-  return registers;
+  return entries;
 }
 
-/** The 16,384 registers of a value read with GET, for `HyperLogLog.fromRegisters`. The cached count is ignored. */
-export function decodeHyperLogLog(value: Uint8Array | ArrayBuffer): Bytes {
-  const bytes = checkStoredBytes("bytes", value);
+/** A dense value's registers, one a byte, or a sparse value's entries, which spare a small sketch 16 KB. */
+export function decodeRegisters(bytes: Uint8Array): Bytes | RegisterEntry[] {
   if (bytes.length < HEADER_SIZE || MAGIC.some((byte, i) => bytes[i] !== byte)) {
     throw notHyperLogLog('it does not start with a 16-byte "HYLL" header');
   }
@@ -144,4 +146,10 @@ export function decodeHyperLogLog(value: Uint8Array | ArrayBuffer): Bytes {
   }
   if (bytes[4] !== DENSE && bytes[4] !== SPARSE) throw notHyperLogLog(`its encoding is ${bytes[4]}, which is unknown`);
   return bytes[4] === DENSE ? decodeDense(bytes) : decodeSparse(bytes);
+}
+
+/** The 16,384 registers of a value read with GET, for `HyperLogLog.fromRegisters`. The cached count is ignored. */
+export function decodeHyperLogLog(value: Uint8Array | ArrayBuffer): Bytes {
+  const decoded = decodeRegisters(checkStoredBytes("bytes", value));
+  return Array.isArray(decoded) ? registersOf(decoded, REDIS_REGISTERS) : decoded;
 }

@@ -7,9 +7,19 @@
  * A write whose reply was lost is resent and then fails its comparison, though it was stored. Equal bytes would
  * not prove that the write was ours; its token does, even after a few other writers have come since.
  */
-import { allocateBytes, copyBytes, decodeStored, equalBytes, looksLike, REDIS_PRECISION, settle } from "@pds/core";
+import {
+  allocateBytes,
+  copyBytes,
+  decodeStored,
+  equalBytes,
+  looksLike,
+  REDIS_PRECISION,
+  type RegisterEntry,
+  settle,
+} from "@pds/core";
 import { HyperLogLog } from "@pds/hyperloglog";
 import { decodeHyperLogLog, encodeHyperLogLog } from "@pds/redis-compat-encoding";
+import { decodeRegisters } from "@pds/redis-compat-encoding/internal";
 
 const MARK = [0xf7, 1];
 const TOKENS_AT = 3;
@@ -46,8 +56,8 @@ export function hasToken(stored: Uint8Array, token: Uint8Array): boolean {
   return false;
 }
 
-export function nativeRegisters(key: string, stored: Uint8Array): Uint8Array {
-  return decodeStored(key, () => decodeHyperLogLog(stored));
+export function nativeRegisters(key: string, stored: Uint8Array): Uint8Array | RegisterEntry[] {
+  return decodeStored(key, () => decodeRegisters(stored));
 }
 
 /**
@@ -55,7 +65,7 @@ export function nativeRegisters(key: string, stored: Uint8Array): Uint8Array {
  * One that is only borrowed may be a view of `stored`.
  */
 export function toValue(key: string, stored: Uint8Array, isBorrowed = false): Uint8Array {
-  if (isNative(stored)) return HyperLogLog.fromRegisters(nativeRegisters(key, stored)).toBytes();
+  if (isNative(stored)) return HyperLogLog.fromRegisters(decodeStored(key, () => decodeHyperLogLog(stored))).toBytes();
   const value = stored.subarray(headerSize(stored));
   return isBorrowed ? value : copyBytes(value);
 }

@@ -13,8 +13,10 @@ const MERGED_ENTRIES = Symbol.for("@pds/storage merged entries");
 const READ_REGISTERS = Symbol.for("@pds/storage read registers");
 const REPEATING_KEYS = Symbol.for("@pds/storage repeating keys");
 
-/** As `read`, but a HyperLogLog of Redis's hasher and precision may come as a way to get its registers, one a byte. */
-export type ReadRegisters = (keys: readonly string[]) => Promise<(Uint8Array | (() => Uint8Array) | undefined)[]>;
+/** As `read`, but a HyperLogLog of Redis's hasher and precision may come as a way to get its registers: one a byte, or as entries. */
+export type ReadRegisters = (
+  keys: readonly string[],
+) => Promise<(Uint8Array | (() => Uint8Array | RegisterEntry[]) | undefined)[]>;
 
 type MarkedApply = Change["apply"] & { [BORROWS]?: true; [MERGED_ENTRIES]?: { entries(): readonly RegisterEntry[] } };
 type MarkedRead = Store["read"] & { [READ_REGISTERS]?: ReadRegisters };

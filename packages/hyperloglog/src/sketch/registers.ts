@@ -1,4 +1,13 @@
-import { type Bytes, entriesOf, entryOf, equalBytes, indexOfEntry, type RegisterEntry, rankOfEntry } from "@pds/core";
+import {
+  type Bytes,
+  entriesOf,
+  entryOf,
+  equalBytes,
+  indexOfEntry,
+  type RegisterEntry,
+  rankOfEntry,
+  registersOf,
+} from "@pds/core";
 import { DenseRegisters } from "./dense";
 import { emptyHistogram, estimate } from "./estimator";
 import {
@@ -54,6 +63,15 @@ export class Registers {
     return registers;
   }
 
+  /** From valid entries, in order. */
+  static fromEntries(entries: readonly RegisterEntry[], precision: number): Registers {
+    const registers = new Registers(precision);
+    if (entries.length > sparseLimit(precision)) registers.becomeDense(registersOf(entries, 1 << precision));
+    else registers.sparse = sparseOf(entries);
+    registers.counted = -1;
+    return registers;
+  }
+
   /** As in Redis, the hash's low bits choose the register and the trailing zeros of the rest give the rank. */
   addHash(low: number, high: number): boolean {
     const { precision } = this;
@@ -104,10 +122,7 @@ export class Registers {
 
   /** One register a byte. */
   toArray(): Bytes {
-    if (this.dense) return this.dense.unpack();
-    const values = new Uint8Array(1 << this.precision);
-    for (const entry of this.entries()) values[indexOfEntry(entry)] = rankOfEntry(entry);
-    return values;
+    return this.dense ? this.dense.unpack() : registersOf(this.entries(), 1 << this.precision);
   }
 
   histogram(): readonly number[] {

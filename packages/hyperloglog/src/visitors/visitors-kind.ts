@@ -1,4 +1,4 @@
-import { describeHasher, incompatible, sameHasher } from "@pds/core";
+import { describeHasher, incompatible, type RegisterEntry, sameHasher } from "@pds/core";
 import { type Hasher, murmur64a } from "@pds/hash";
 import { markAsMerge, registersReaderOf } from "@pds/storage/internal";
 import type { SketchKind } from "@pds/timeline";
@@ -9,6 +9,10 @@ import { DEFAULT_PRECISION, Registers } from "../sketch/registers";
 const EMPTY_BYTES = 110;
 const TYPED_ARRAY_BYTES = 200;
 
+function registersFrom(stored: Uint8Array | RegisterEntry[]): Registers {
+  return Array.isArray(stored) ? Registers.fromEntries(stored, DEFAULT_PRECISION) : Registers.from(stored);
+}
+
 /** Redis merges such sketches itself, and holds them in its own form. */
 const REDIS_SHORTCUTS: SketchKind<Registers>["shortcuts"] = {
   markAsMerge,
@@ -17,7 +21,7 @@ const REDIS_SHORTCUTS: SketchKind<Registers>["shortcuts"] = {
     return (
       read &&
       (async (keys) =>
-        (await read(keys)).map((value) => (typeof value === "function" ? () => Registers.from(value()) : value)))
+        (await read(keys)).map((value) => (typeof value === "function" ? () => registersFrom(value()) : value)))
     );
   },
 };
