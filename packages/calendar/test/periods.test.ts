@@ -203,6 +203,14 @@ test.each([
   ]);
 });
 
+test("periods counts the calendar's own, whatever their length, and ends in the present one", () => {
+  expect(labels({ timeZone: "Asia/Tokyo" }, { periods: 2 })).toEqual(["2026-10-08", "2026-10-09"]);
+  expect(labels({ per: "month" }, { periods: 1 })).toEqual(["2026-10"]);
+  const afterShortDay = Date.parse("2026-03-29T22:10Z");
+  const days = periodsIn({ periods: 3 }, new Periods("day", timeZoneNamed("Europe/Berlin")), afterShortDay);
+  expect(days.map(({ label }) => label)).toEqual(["2026-03-28", "2026-03-29", "2026-03-30"]);
+});
+
 test("last runs from that long ago until now, in whole periods", () => {
   const minutes = labels({ per: "minute" }, { last: "15m" });
   expect([minutes.length, minutes[0], minutes.at(-1)]).toEqual([

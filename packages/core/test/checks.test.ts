@@ -10,6 +10,8 @@ test.each([
   ["15m", 900_000],
   ["1.5h", 5_400_000],
   ["30d", 2_592_000_000],
+  ["2w", 1_209_600_000],
+  ["1y", 31_536_000_000],
   [250, 250],
   [Infinity, Infinity],
 ])("the duration %s is %s ms", (text, milliseconds) => {

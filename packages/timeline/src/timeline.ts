@@ -40,7 +40,7 @@ type At = Date | number | string | undefined;
 export class Timeline<Sketch> {
   readonly questions: Questions<Sketch>;
   readonly loads: Loads<Sketch>;
-  private readonly kind: SketchKind<Sketch>;
+  readonly kind: SketchKind<Sketch>;
   private readonly now: Clock;
   private readonly retention: Retention;
   private readonly flushAtBytes: number;

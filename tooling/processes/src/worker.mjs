@@ -3,6 +3,7 @@ import { writeSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { SeenHistory } from "@pds/bloom";
 import { UniqueCounter } from "@pds/hyperloglog";
+import { count, load } from "./counting.mjs";
 
 /** Tries until the store is back, as a service would. */
 async function despiteOutages(action) {
@@ -16,9 +17,11 @@ async function despiteOutages(action) {
   }
 }
 
-export async function work(openStore, { job, target, first, steps, worker, users = 3, expectsOutages }) {
+export async function work(openStore, { job, target, first, steps, worker, rows, users = 3, expectsOutages }) {
   const run = expectsOutages ? despiteOutages : (action) => action();
   const store = await openStore(target, worker);
+  if (job === "count") return count(store);
+  if (job === "load") return load(store, rows);
   const history = new SeenHistory({ store, window: "30d", errorRate: 1e-9 });
   const visitors = new UniqueCounter({ store });
 

@@ -7,6 +7,9 @@ import { bundler } from "@pds/testing/bundle";
 import { numbered } from "@pds/testing/vectors";
 import { expect } from "vitest";
 
+export { expectCountedOnce, expectLoadedOnce } from "./counted-once";
+export { startLossyProxy } from "./lossy-proxy";
+
 function start(program, settings) {
   const child = spawn(process.execPath, [program, JSON.stringify({ first: 0, ...settings })], {
     stdio: ["ignore", "pipe", "inherit"],

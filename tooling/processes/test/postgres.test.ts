@@ -8,7 +8,14 @@ import { describePostgres, poolFor } from "@pds/testing/postgres";
 import { keysOf } from "@pds/testing/stores";
 import { numbered } from "@pds/testing/vectors";
 import { expect, test, vi } from "vitest";
-import { expectClaimsKept, expectVisitsKept, workersOpening } from "../src/workers";
+import {
+  expectClaimsKept,
+  expectCountedOnce,
+  expectLoadedOnce,
+  expectVisitsKept,
+  startLossyProxy,
+  workersOpening,
+} from "../src/workers";
 
 const { runWorkers, startWorker } = await workersOpening(new URL("open-postgres.mjs", import.meta.url));
 
@@ -48,6 +55,27 @@ describePostgres("processes sharing a PostgreSQL table", (server) => {
     await expectClaimsKept(storeOn("crashing"), steps);
     await expectVisitsKept(storeOn("crashing"), steps, false);
   });
+
+  test("eight that add up end with exact totals, despite lost replies and a paused server", async () => {
+    const proxy = await startLossyProxy(server.address);
+    const target = { address: { ...server.address, port: proxy.port, max: 2 }, table: "adding", timeout: 1000 };
+    await expectCountedOnce({ startWorker, target, store: storeOn("adding") }, async (progress) => {
+      proxy.lossRate = 0.05;
+      while (proxy.cuts < 60) await progress();
+      proxy.lossRate = 0;
+      server.freeze();
+      await progress();
+      server.resume();
+      await progress();
+    });
+  });
+
+  test("a load that is raced, killed and run again is exact", () =>
+    expectLoadedOnce({
+      startWorker,
+      target: { address: server.address, table: "loading" },
+      store: storeOn("loading"),
+    }));
 
   test("a dashboard's questions, deleting and pruning work", async () => {
     const store = storeOn("dashboard");

@@ -4,7 +4,13 @@ import { seeded } from "@pds/testing/random";
 import { scratchFiles } from "@pds/testing/scratch";
 import Database from "libsql";
 import { describe, expect, test } from "vitest";
-import { expectClaimsKept, expectVisitsKept, workersOpening } from "../src/workers";
+import {
+  expectClaimsKept,
+  expectCountedOnce,
+  expectLoadedOnce,
+  expectVisitsKept,
+  workersOpening,
+} from "../src/workers";
 import { openStore } from "./open-sqlite.mjs";
 
 const file = scratchFiles();
@@ -39,5 +45,30 @@ describe.each(["delete", "wal"])("processes sharing a SQLite file in journal mod
     await expectClaimsKept(openStore(target), steps);
     await expectVisitsKept(openStore(target), steps, false);
     expect(new Database(target).prepare("PRAGMA integrity_check").get().integrity_check).toBe("ok");
+  });
+});
+
+describe("processes that add up in a SQLite file", () => {
+  test("eight end with exact totals, though it is locked for longer than they wait", async () => {
+    const path = file();
+    const database = new Database(path);
+    database.exec("PRAGMA journal_mode = wal; PRAGMA busy_timeout = 60000");
+    await expectCountedOnce(
+      { startWorker, target: { path, timeout: 300 }, store: openStore(path) },
+      async (progress) => {
+        for (let round = 0; round < 2; round++) {
+          database.exec("BEGIN EXCLUSIVE");
+          await progress();
+          await progress();
+          database.exec("COMMIT");
+          await progress();
+        }
+      },
+    );
+  });
+
+  test("a load that is raced, killed and run again is exact", async () => {
+    const target = file();
+    await expectLoadedOnce({ startWorker, target, store: openStore(target) });
   });
 });

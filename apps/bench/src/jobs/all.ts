@@ -1,3 +1,4 @@
+import { topFigures, viewsFigures } from "./analytics";
 import { claimsFigures } from "./claims";
 import { commandFigures } from "./command";
 import { cuckooFigures } from "./cuckoo";
@@ -25,6 +26,8 @@ export const JOBS = {
   counter: counterFigures,
   dashboard: dashboardFigures,
   redis: redisFigures,
+  views: viewsFigures,
+  top: topFigures,
   sqlite: sqliteFigures,
   postgres: postgresFigures,
   stalls: stallFigures,

@@ -39,7 +39,7 @@ export async function withPostgres<T>(work: (pool: pg.Pool) => Promise<T>): Prom
 export function withStore<T>(name: string, folder: string, work: (store: Store) => Promise<T>): Promise<T> {
   if (name === "Redis") return withRedis((redis) => work(redisStore(redis)));
   if (name === "PostgreSQL") return withPostgres((pool) => work(postgresStore(pool)));
-  return work(name === "SQLite" ? sqliteStore(new Database(join(folder, "stalls.db"))) : memoryStore());
+  return work(name === "SQLite" ? sqliteStore(new Database(join(folder, `${crypto.randomUUID()}.db`))) : memoryStore());
 }
 
 export function stallFigures(scale: number, folder: string): Figure[] {

@@ -49,6 +49,16 @@ export const JOB_NOTES: Record<JobName, JobNote> = {
     title: "Redis",
     about: "Counting visits in the process and flushing them to a local Redis, against sending it each visit.",
   },
+  views: {
+    topic: STORES,
+    title: "Page views",
+    about: "Adding views up in the process and flushing them to a local Redis, against sending it each view.",
+  },
+  top: {
+    topic: STORES,
+    title: "Top pages",
+    about: "The time to rank a site's pages by visitors in each store, which reads a sketch for every page and day.",
+  },
   postgres: {
     topic: STORES,
     title: "PostgreSQL",

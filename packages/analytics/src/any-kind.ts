@@ -1,0 +1,72 @@
+// For programs that learn from the catalogue what a store holds.
+import { describe, incompatible } from "@pds/core";
+import { type Hasher, murmur3, murmur64a, xxhash64 } from "@pds/hash";
+import { type DateRange, type Keys, UniqueCounter } from "@pds/hyperloglog";
+import type { CatalogEntry, Store } from "@pds/storage";
+import { entriesIfAllowed } from "@pds/storage/internal";
+import type { Counter, CounterOptions } from "@pds/timeline";
+import { AudienceCounter } from "./audience-counter";
+import { QuantileCounter } from "./quantile-counter";
+import { SumCounter } from "./sum-counter";
+import { TopCounter } from "./top-counter";
+
+const CLASSES = {
+  visitors: UniqueCounter,
+  sums: SumCounter,
+  quantiles: QuantileCounter,
+  top: TopCounter,
+  audiences: AudienceCounter,
+};
+
+type Kind = keyof typeof CLASSES;
+
+export type OpenedCounter = { [K in Kind]: { kind: K; counter: InstanceType<(typeof CLASSES)[K]> } }[Kind];
+
+/** A key, and how much it counted: its visitors, its sum, or its number of values or items. */
+export interface KeyWeight {
+  key: string;
+  weight: number;
+}
+
+/** From the text that `describeHasher` gives. */
+async function hasherDescribed(text: string): Promise<Hasher> {
+  const [, algorithm, seed] = /^(murmur64a|murmur3|xxhash64)\((0x[\da-f]{1,16})n\)$/.exec(text) ?? [];
+  if (!algorithm)
+    throw incompatible(`The catalogue names the hasher ${describe(text)}, which is unknown. Upgrade pds.`);
+  return { murmur64a, murmur3, xxhash64 }[algorithm as Hasher["algorithm"]](BigInt(seed));
+}
+
+/**
+ * The counter that an entry describes, with the hasher and sketch settings that the store has recorded for it. The entry
+ * need not be in the catalogue yet. Undefined if its kind is no counter's.
+ */
+export async function openCounter(
+  store: Store,
+  { kind, prefix, per, timeZone, retain }: CatalogEntry,
+  options: Pick<CounterOptions, "flushEvery" | "maxBufferBytes" | "onError" | "now"> = {},
+): Promise<OpenedCounter | undefined> {
+  if (!Object.hasOwn(CLASSES, kind)) return undefined;
+  const entries = await entriesIfAllowed(store, `${prefix}:`);
+  const alike = entries.filter(
+    (entry) => entry.kind === kind && entry.prefix === prefix && entry.per === (per ?? "day"),
+  );
+  const recorded = alike.find((entry) => entry.timeZone === timeZone) ?? alike.at(0);
+  const hasher = recorded?.hasher === undefined ? undefined : await hasherDescribed(recorded.hasher);
+  const settings = { ...options, ...recorded?.settings, store, prefix, per, timeZone, retain, hasher };
+  return { kind, counter: new CLASSES[kind as Kind](settings) } as OpenedCounter;
+}
+
+/** From the first to the last retained period that is stored for the keys. This scans the store's keys. */
+export function storedRange(counter: Counter, keys: Keys = { startsWith: "" }): Promise<DateRange | undefined> {
+  return counter.timeline.questions.storedRange(keys);
+}
+
+/** The keys that counted most in the range, among those that `where` picks. The others' values are not read. */
+export function topKeys(
+  { timeline }: Counter,
+  range: DateRange,
+  options: { limit?: number; where?: (key: string) => boolean } = {},
+): Promise<KeyWeight[]> {
+  const rowOf = (key: string, sketch: unknown): KeyWeight => ({ key, weight: timeline.kind.weightOf(sketch) });
+  return timeline.questions.top(range, options, rowOf, ({ weight }) => weight);
+}
