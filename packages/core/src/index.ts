@@ -48,6 +48,7 @@ export { carryingHasher, hasherOfRegisters } from "./register-hasher";
 export { fromBase64, toBase64 } from "./saved/base64";
 export { looksLike, type Payload, readEnvelope, reseal, seal, unseal } from "./saved/envelope";
 export { FieldReader, float64, uint64, varint, varintLength, writeVarint } from "./saved/fields";
+export { sharedStart } from "./shared-start";
 export { sum } from "./sum";
 export { MAX_THETA, type ThetaHashes } from "./theta-entries";
 export { Turns } from "./turns";

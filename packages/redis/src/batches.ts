@@ -1,7 +1,7 @@
 import { batchesOf, hasCode } from "@pds/core";
 
 /** Commands in flight at once: enough to fill the pipe, few enough to bound memory and other clients' wait. */
-const IN_FLIGHT = 256;
+export const IN_FLIGHT = 256;
 
 /** `Promise.all` over `work` on each item, a bounded number at a time. */
 export async function inBatches<T, Result>(items: readonly T[], work: (item: T) => Promise<Result>): Promise<Result[]> {

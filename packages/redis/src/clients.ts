@@ -11,6 +11,10 @@ export interface Driver {
   readonly isCluster: boolean;
   /** This alone may be answered by a replica or a cache, if the client has been told to use them. */
   get(key: string): Promise<Uint8Array | null>;
+  /** A pipeline of GETs, where the client makes none by itself and one server has every key. */
+  getEach?(keys: readonly string[]): Promise<[Error | null, unknown][]>;
+  /** Things of which one is replaced whenever the client may have sent a command again by itself. */
+  sockets(): unknown[];
   unlink(key: string): Promise<unknown>;
   /** Runs a script on the primary, given its text for "eval" and its SHA-1 for "evalSha". */
   evaluate(command: "eval" | "evalSha", script: string, keys: string[], args: Argument[]): Promise<unknown>;
@@ -20,9 +24,15 @@ export interface Driver {
   nodes(): Promise<Node[]>;
 }
 
+interface Pipeline {
+  callBuffer(name: string, args: Argument[]): Pipeline;
+  exec(): Promise<[Error | null, unknown][]>;
+}
+
 interface IoRedis {
   callBuffer(name: string, args: Argument[]): Promise<unknown>;
-  pipeline(): { callBuffer(name: string, args: Argument[]): { exec(): Promise<[Error | null, unknown][]> } };
+  pipeline(): Pipeline;
+  stream?: unknown;
   options?: { enableAutoPipelining?: boolean };
   /** Only on a cluster. */
   nodes?(role: "master"): IoRedis[];
@@ -57,8 +67,17 @@ async function call(client: IoRedis, name: string, args: Argument[]): Promise<un
 }
 
 function ioRedisDriver(client: IoRedis): Driver {
+  const isCluster = typeof client.nodes === "function";
+  function getEach(keys: readonly string[]): Promise<[Error | null, unknown][]> {
+    const pipeline = client.pipeline();
+    for (const key of keys) pipeline.callBuffer("get", [key]);
+    return pipeline.exec();
+  }
   return {
-    isCluster: typeof client.nodes === "function",
+    isCluster,
+    getEach: isCluster ? undefined : getEach,
+    // A client that shows no socket is never taken to have kept it.
+    sockets: () => (client.nodes?.("master") ?? [client]).map(({ stream }) => stream ?? {}),
     get: (key) => call(client, "get", [key]) as Promise<Uint8Array | null>,
     unlink: (key) => call(client, "unlink", [key]),
     evaluate: (command, script, keys, args) =>
@@ -94,6 +113,8 @@ function nodeRedisDriver(client: NodeRedis): Driver {
   return {
     isCluster,
     get: (key) => binary.get(key),
+    // Only its Sentinel client resends, and it does not show when.
+    sockets: () => (isSentinel ? [{}] : []),
     unlink: (key) => binary.unlink(key),
     evaluate: (command, script, keys, args) => binary[command](script, { keys, arguments: args }),
     send,

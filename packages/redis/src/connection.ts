@@ -56,17 +56,6 @@ export function explainWrongType(key: string, error: unknown): unknown {
     : error;
 }
 
-/** ioredis resends a command whose connection was cut, and node-redis does not. All that come here are safe to resend. */
-async function resending<T>(key: string, command: () => Promise<T>): Promise<T> {
-  for (let resent = 0; ; resent++) {
-    try {
-      return await command();
-    } catch (error) {
-      if (resent === RESENDS || !WAS_CUT.test(messageOf(error))) throw explainWrongType(key, error);
-    }
-  }
-}
-
 export function needsClusterClient(): Error {
   return incompatible(
     "The server is one node of a Redis Cluster, and has only some of the keys. Use ioredis's Cluster or node-redis's createCluster.",
@@ -87,6 +76,7 @@ export class Connection {
   readonly driver: Driver;
   readonly timeout: number;
   private mayUseDigests = true;
+  private resends = 0;
 
   /** `otherOptions` names those that the caller takes besides `timeout`. */
   constructor(client: RedisClient, options: RedisOptions, otherOptions: readonly string[] = []) {
@@ -97,7 +87,31 @@ export class Connection {
 
   /** The answer may come from a replica, so it must not decide a write. */
   async get(key: string): Promise<Uint8Array | undefined> {
-    return (await this.waitFor(resending(key, () => this.driver.get(key)))) ?? undefined;
+    return (await this.waitFor(this.resending(key, () => this.driver.get(key)))) ?? undefined;
+  }
+
+  /** As `get` of each key, in one write to the socket. A write for each is most of what reading a small value costs. */
+  async getEach(keys: readonly string[]): Promise<(Uint8Array | undefined)[]> {
+    const replies = keys.length > 1 && this.driver.getEach && (await this.waitFor(this.driver.getEach(keys)));
+    if (!replies) return Promise.all(keys.map((key) => this.get(key)));
+    return replies.map(([error, value], i) => {
+      if (error) throw explain(explainWrongType(keys[i], error), this.driver);
+      return (value as Uint8Array | null) ?? undefined;
+    });
+  }
+
+  /** Gives a way to ask whether every command since has certainly been sent only once. */
+  watchForResends(): () => boolean {
+    const { resends, driver } = this;
+    const sockets = driver.sockets();
+    return () => {
+      const present = driver.sockets();
+      return (
+        resends === this.resends &&
+        present.length === sockets.length &&
+        present.every((socket) => sockets.includes(socket))
+      );
+    };
   }
 
   /** Clients send a script to the primary, and never answer it from a cache. */
@@ -112,7 +126,7 @@ export class Connection {
   async runOnKeys(script: string, keys: string[], args: Argument[]): Promise<unknown> {
     const call = { isOver: false };
     try {
-      return await this.waitFor(resending(keys[0], () => this.evaluate(script, keys, args, call)));
+      return await this.waitFor(this.resending(keys[0], () => this.evaluate(script, keys, args, call)));
     } finally {
       call.isOver = true;
     }
@@ -136,7 +150,7 @@ export class Connection {
   }
 
   async delete(keys: readonly string[]): Promise<void> {
-    await inBatches(keys, (key) => this.waitFor(resending(key, () => this.driver.unlink(key))));
+    await inBatches(keys, (key) => this.waitFor(this.resending(key, () => this.driver.unlink(key))));
   }
 
   /** A key as the server knows it, with the client's keyPrefix. */
@@ -147,5 +161,17 @@ export class Connection {
   /** Every reply is awaited through this. */
   waitFor<T>(reply: Promise<T>): Promise<T> {
     return within(this.timeout, "Redis", reply).catch((error) => Promise.reject(explain(error, this.driver)));
+  }
+
+  /** ioredis resends a command whose connection was cut, and node-redis does not. All that come here are safe to resend. */
+  private async resending<T>(key: string, command: () => Promise<T>): Promise<T> {
+    for (let resent = 0; ; resent++) {
+      try {
+        return await command();
+      } catch (error) {
+        if (resent === RESENDS || !WAS_CUT.test(messageOf(error))) throw explainWrongType(key, error);
+        this.resends++;
+      }
+    }
   }
 }

@@ -1,5 +1,6 @@
 // Listing keys, which unlike any other operation has to find every server by itself.
-import { unavailable } from "@pds/core";
+import { sharedStart, unavailable } from "@pds/core";
+import type { Scanned, ScanWishes } from "@pds/storage/internal";
 import type { Node } from "./clients";
 import { type Connection, textOf } from "./connection";
 import { checkReachesAllKeys, type SlotRange, slotsSeenBy } from "./server";
@@ -12,21 +13,27 @@ const MOST_ROUNDS = 4;
 interface Prefix {
   readonly given: string;
   readonly full: string;
+  /** What the wanted keys hold, somewhere after it. */
+  readonly inner: string;
 }
 
 function knownNodes(connection: Connection): Promise<Node[]> {
   return connection.waitFor(connection.driver.nodes());
 }
 
-async function* scanEach(connection: Connection, nodes: readonly Node[], prefix: Prefix): AsyncIterable<string> {
-  const pattern = `${prefix.full.replace(/[\\*?[\]]/g, "\\$&")}*`;
+function literally(text: string): string {
+  return text.replace(/[\\*?[\]]/g, "\\$&");
+}
+
+async function* scanEach(connection: Connection, nodes: readonly Node[], prefix: Prefix): AsyncIterable<Scanned> {
+  const pattern = `${literally(prefix.full)}*${prefix.inner && `${literally(prefix.inner)}*`}`;
   for (const node of nodes) {
     let cursor = "0";
     do {
       const reply = await connection.waitFor(node(["SCAN", cursor, "MATCH", pattern, "COUNT", "1000"]));
       const [next, keys] = reply as [unknown, unknown[]];
       cursor = textOf(next);
-      for (const key of keys) yield prefix.given + textOf(key).slice(prefix.full.length);
+      yield { keys: keys.map((key) => prefix.given + textOf(key).slice(prefix.full.length)) };
     } while (cursor !== "0");
   }
 }
@@ -51,7 +58,7 @@ async function visitPrimaries(connection: Connection, slots: readonly SlotRange[
 }
 
 /** A slot that moves during a scan may go from a node that is still to come to one that is done, so that is scanned again. */
-async function* scanCluster(connection: Connection, prefix: Prefix): AsyncIterable<string> {
+async function* scanCluster(connection: Connection, prefix: Prefix): AsyncIterable<Scanned> {
   let slots = await presentSlots(connection);
   for (let round = 0; round < MOST_ROUNDS; round++) {
     await visitPrimaries(connection, slots, prefix);
@@ -64,9 +71,13 @@ async function* scanCluster(connection: Connection, prefix: Prefix): AsyncIterab
 }
 
 /** The keys that start with some text. One may come twice. */
-export async function* scan(connection: Connection, start: string): AsyncIterable<string> {
+export async function* scan(
+  connection: Connection,
+  start: string,
+  { containing = [] }: ScanWishes = {},
+): AsyncIterable<Scanned> {
   await checkReachesAllKeys(connection);
-  const prefix = { given: start, full: await connection.fullKey(start) };
+  const prefix = { given: start, full: await connection.fullKey(start), inner: sharedStart(containing) };
   if (connection.driver.isCluster) yield* scanCluster(connection, prefix);
   else yield* scanEach(connection, await knownNodes(connection), prefix);
 }

@@ -7,6 +7,7 @@
  */
 
 import { corrupt, describe, incompatible, normalizeKey, pdsError } from "@pds/core";
+import { keysIn } from "@pds/storage/internal";
 import { inBatches } from "./batches";
 import type { Argument } from "./clients";
 import { type Connection, textOf } from "./connection";
@@ -89,7 +90,7 @@ function shardPrefix(name: string): string {
 export async function deleteByName(connection: Connection, name: string): Promise<void> {
   const prefix = shardPrefix(normalizeKey(name, "name"));
   const keys: string[] = [];
-  for await (const key of scan(connection, prefix)) if (/^\d+$/.test(key.slice(prefix.length))) keys.push(key);
+  for await (const key of keysIn(scan(connection, prefix))) if (/^\d+$/.test(key.slice(prefix.length))) keys.push(key);
   await connection.delete(keys);
   await connection.delete([name]);
 }

@@ -1,14 +1,24 @@
-import { checkArray, checkBoolean, normalizeKey, normalizeKeys, Pacer, Turns } from "@pds/core";
+import { batchesOf, checkArray, checkBoolean, normalizeKey, normalizeKeys, Pacer, Turns } from "@pds/core";
 import type { Change, Store } from "@pds/storage";
-import { applyChange, borrows, mergedBy, offerRegisters, offerRepeatingKeys, ttlOf } from "@pds/storage/internal";
-import { inBatches, settleInBatches } from "./batches";
+import {
+  applyChange,
+  borrows,
+  discardListenerOf,
+  keysIn,
+  mergedBy,
+  offerRegisters,
+  offerScan,
+  type Scan,
+  ttlOf,
+} from "@pds/storage/internal";
+import { IN_FLIGHT, inBatches, settleInBatches } from "./batches";
 import { Connection, type RedisClient, type RedisOptions } from "./connection";
 import { timeLeft } from "./expiry";
 import { GroupedValues } from "./grouped-values";
 import { mergeNatively } from "./hyperloglog";
 import { scan } from "./scan";
 import { checkKeepsKeys, checkReachesAllKeys } from "./server";
-import { isNative, nativeRegisters, toValue } from "./stored-forms";
+import { isNative, nativeContents, toValue } from "./stored-forms";
 
 /** Options for `redisStore`. */
 export interface RedisStoreOptions extends RedisOptions {
@@ -60,6 +70,7 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
       (stored) => applyChange(change, stored && toValue(key, stored, borrows(change))),
       ttl,
       pacer,
+      discardListenerOf(change),
     );
   }
 
@@ -68,18 +79,21 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
     await turns.change([key], () => write(key, change, pacer));
   }
 
-  function readEach<T>(
+  async function readEach<T>(
     keys: readonly string[],
     open: (key: string, stored: Uint8Array) => T,
   ): Promise<(T | undefined)[]> {
     const pacer = new Pacer();
-    return inBatches(normalizeKeys(keys), async (key) => {
-      const stored = await connection.get(key);
-      return stored && pacer.run(() => open(key, stored));
-    });
+    const found: (T | undefined)[] = [];
+    for (const batch of batchesOf(normalizeKeys(keys), IN_FLIGHT)) {
+      found.push(
+        ...(await pacer.map(await connection.getEach(batch), (stored, i) => stored && open(batch[i], stored))),
+      );
+    }
+    return found;
   }
 
-  const keysWithRepeats = (prefix: string): AsyncIterable<string> => scan(connection, normalizeKey(prefix, "prefix"));
+  const scanning: Scan = (prefix, wishes) => scan(connection, normalizeKey(prefix, "prefix"), wishes);
   const store: Store = {
     read: async (keys) => readEach(keys, toValue),
     async update(changes) {
@@ -89,13 +103,13 @@ export function redisStore(client: RedisClient, options: RedisStoreOptions = {})
     async delete(keys) {
       await inBatches(normalizeKeys(keys), (key) => turns.change([key], () => connection.delete([key])));
     },
-    keys: (prefix) => onceEach(keysWithRepeats(prefix)),
+    keys: (prefix) => onceEach(keysIn(scanning(prefix, {}))),
     expiries: async (keys) => inBatches(normalizeKeys(keys), (key) => timeLeft(connection, key)),
   };
-  offerRepeatingKeys(store.keys, keysWithRepeats);
-  // Registers take 16 KB however few are in use, so they are unpacked only when the reader is ready for them.
+  offerScan(store, scanning);
+  // Dense registers take 16 KB, so they are unpacked only when the reader is ready for them.
   offerRegisters(store.read, (keys) =>
-    readEach(keys, (key, stored) => (isNative(stored) ? () => nativeRegisters(key, stored) : toValue(key, stored))),
+    readEach(keys, (key, stored) => (isNative(stored) ? () => nativeContents(key, stored) : toValue(key, stored))),
   );
   return store;
 }

@@ -56,7 +56,12 @@ export function hasToken(stored: Uint8Array, token: Uint8Array): boolean {
   return false;
 }
 
-export function nativeRegisters(key: string, stored: Uint8Array): Uint8Array | RegisterEntry[] {
+export function nativeRegisters(key: string, stored: Uint8Array): Uint8Array {
+  return decodeStored(key, () => decodeHyperLogLog(stored));
+}
+
+/** As `nativeRegisters`, but a sparse sketch comes as its entries. */
+export function nativeContents(key: string, stored: Uint8Array): Uint8Array | RegisterEntry[] {
   return decodeStored(key, () => decodeRegisters(stored));
 }
 
@@ -65,7 +70,7 @@ export function nativeRegisters(key: string, stored: Uint8Array): Uint8Array | R
  * One that is only borrowed may be a view of `stored`.
  */
 export function toValue(key: string, stored: Uint8Array, isBorrowed = false): Uint8Array {
-  if (isNative(stored)) return HyperLogLog.fromRegisters(decodeStored(key, () => decodeHyperLogLog(stored))).toBytes();
+  if (isNative(stored)) return HyperLogLog.fromRegisters(nativeRegisters(key, stored)).toBytes();
   const value = stored.subarray(headerSize(stored));
   return isBorrowed ? value : copyBytes(value);
 }

@@ -69,13 +69,15 @@ export class Values {
 
   /**
    * `apply` takes the key's string and gives its next value. Two round trips, and one more for each time that another
-   * writer gets in between.
+   * writer gets in between. `onDiscard` hears of a value that was refused, unless it may have been a resent one whose
+   * token has since been pushed out.
    */
   async update(
     key: string,
     apply: (stored: Uint8Array | undefined) => Uint8Array | undefined,
     expiry: Expiry,
     pacer: Pacer,
+    onDiscard?: () => void,
   ): Promise<void> {
     let stored = await this.get(key);
     for (let conflicts = 1; ; conflicts++) {
@@ -85,8 +87,10 @@ export class Values {
         return value && toStored(value, token, stored);
       });
       if (next === undefined) return;
+      const wasSentOnce = onDiscard && this.connection.watchForResends();
       const { isSet, found } = await this.compareAndSet({ key, expected: stored, next, expiry });
       if (isSet || (found && hasToken(found, token))) return;
+      if (wasSentOnce?.()) onDiscard?.();
       stored = found;
       if (conflicts % 4 === 0) {
         // Writers in step can keep beating one another. A random pause takes them out of it.

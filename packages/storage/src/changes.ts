@@ -10,7 +10,7 @@ import {
   parseDuration,
   settle,
 } from "@pds/core";
-import { borrows } from "./shortcuts";
+import { borrows, discardListenerOf } from "./shortcuts";
 import type { Change } from "./store";
 
 /** A key's value, and when it expires in epoch milliseconds or Infinity. */
@@ -92,6 +92,20 @@ export function rejected(reason: unknown): Outcome {
   return { status: "rejected", reason };
 }
 
+/** Within one call, a database runs `apply` again only after a rollback: a commit that is in doubt ends the call. */
+function tellingOfRollbacks(change: Change): Change {
+  const listener = discardListenerOf(change);
+  if (!listener) return change;
+  let last: Uint8Array | undefined;
+  function apply(current: Uint8Array | undefined): Uint8Array | undefined {
+    if (last) listener?.();
+    last = undefined;
+    last = change.apply(current);
+    return last;
+  }
+  return { ...change, apply };
+}
+
 /** How a database writes changes. */
 export interface Transactions {
   /** The most changes in one. */
@@ -106,7 +120,8 @@ export interface Transactions {
  * Writes changes in order, in as few transactions as may be. One that the database refuses is halved until the row at
  * fault fails alone. An outage fails all that is left at once, since each would wait it out again.
  */
-export async function writeInTransactions(changes: readonly Change[], transactions: Transactions): Promise<Outcome[]> {
+export async function writeInTransactions(given: readonly Change[], transactions: Transactions): Promise<Outcome[]> {
+  const changes = given.map(tellingOfRollbacks);
   const outcomes: Outcome[] = [];
   let size = transactions.size;
   while (outcomes.length < changes.length) {

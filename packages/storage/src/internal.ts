@@ -5,14 +5,15 @@ export { Listing, type Recorded } from "./catalog/listing";
 export { applyChange, timeoutOf, ttlOf } from "./changes";
 export { Gatherer } from "./gatherer";
 export { OnceATurn } from "./once-a-turn";
+export { keysIn, keysWithRepeats, offerScan, type Scan, type Scanned, type ScanWishes, scanKeys } from "./scan";
 export {
   borrows,
-  keysWithRepeats,
+  discardListenerOf,
   markAsBorrowing,
   markAsMerge,
   mergedBy,
   offerRegisters,
-  offerRepeatingKeys,
+  onDiscard,
   registersReaderOf,
 } from "./shortcuts";
 export { checkStore } from "./store";

@@ -11,16 +11,19 @@ import type { Change, Store } from "./store";
 const BORROWS = Symbol.for("@pds/storage borrows");
 const MERGED_ENTRIES = Symbol.for("@pds/storage merged entries");
 const READ_REGISTERS = Symbol.for("@pds/storage read registers");
-const REPEATING_KEYS = Symbol.for("@pds/storage repeating keys");
+const ON_DISCARD = Symbol.for("@pds/storage on discard");
 
 /** As `read`, but a HyperLogLog of Redis's hasher and precision may come as a way to get its registers: one a byte, or as entries. */
 export type ReadRegisters = (
   keys: readonly string[],
 ) => Promise<(Uint8Array | (() => Uint8Array | RegisterEntry[]) | undefined)[]>;
 
-type MarkedApply = Change["apply"] & { [BORROWS]?: true; [MERGED_ENTRIES]?: { entries(): readonly RegisterEntry[] } };
+type MarkedApply = Change["apply"] & {
+  [BORROWS]?: true;
+  [ON_DISCARD]?: () => void;
+  [MERGED_ENTRIES]?: { entries(): readonly RegisterEntry[] };
+};
 type MarkedRead = Store["read"] & { [READ_REGISTERS]?: ReadRegisters };
-type MarkedKeys = Store["keys"] & { [REPEATING_KEYS]?: Store["keys"] };
 
 /** Says that `apply` changes nothing of its argument, and keeps neither that nor its result, so neither needs copying. */
 export function markAsBorrowing(apply: MarkedApply): void {
@@ -48,12 +51,14 @@ export function registersReaderOf({ read }: Store): ReadRegisters | undefined {
   return (read as MarkedRead)[READ_REGISTERS];
 }
 
-/** `repeatingKeys` may list a key twice, which spares it remembering every key. */
-export function offerRepeatingKeys(keys: MarkedKeys, repeatingKeys: Store["keys"]): void {
-  keys[REPEATING_KEYS] = repeatingKeys;
+/**
+ * Asks to be told when the value that `apply` last gave is certain never to be stored. Without that, a second run may
+ * mean that the first landed unheard.
+ */
+export function onDiscard(apply: MarkedApply, listener: () => void): void {
+  apply[ON_DISCARD] = listener;
 }
 
-/** As `store.keys`, for a caller that minds memory more than a key that comes twice. */
-export function keysWithRepeats(store: Store, prefix: string): AsyncIterable<string> {
-  return (store.keys as MarkedKeys)[REPEATING_KEYS]?.(prefix) ?? store.keys(prefix);
+export function discardListenerOf(change: Change): (() => void) | undefined {
+  return (change?.apply as MarkedApply | undefined)?.[ON_DISCARD];
 }

@@ -24,6 +24,8 @@ import { KIND_IDS, type Kind } from "./kinds";
 const MAGIC = [0x89, 0x50, 0x44, 0x53];
 const VERSION = 1;
 const CHECKSUM_SIZE = 4;
+const KINDS = /* @__PURE__ */ Object.keys(KIND_IDS) as Kind[];
+const ALGORITHM_NAMES = /* @__PURE__ */ Object.keys(ALGORITHMS) as Algorithm[];
 
 // The hash byte is NO_HASH or an algorithm's id, with SEED_FOLLOWS set unless the seed is its default.
 const NO_HASH = 0;
@@ -77,7 +79,7 @@ function explainForeignBytes(bytes: Uint8Array): string {
 
 function decodeKind(reader: FieldReader): Kind {
   const id = reader.byte();
-  const kind = (Object.keys(KIND_IDS) as Kind[]).find((name) => KIND_IDS[name] === id);
+  const kind = KINDS.find((name) => KIND_IDS[name] === id);
   if (!kind) throw unsupported(`an unknown structure (kind ${id})`);
   return kind;
 }
@@ -86,7 +88,7 @@ function decodeHasher(reader: FieldReader, kind: Kind): HashIdentity | undefined
   const byte = reader.byte();
   if (byte === NO_HASH) return undefined;
   const id = byte & ~SEED_FOLLOWS;
-  const algorithm = (Object.keys(ALGORITHMS) as Algorithm[]).find((name) => ALGORITHMS[name].id === id);
+  const algorithm = ALGORITHM_NAMES.find((name) => ALGORITHMS[name].id === id);
   if (!algorithm) throw unsupported(`an unknown hash (id ${id})`);
   return { algorithm, seed: byte & SEED_FOLLOWS ? reader.uint64() : impliedSeed(kind, algorithm) };
 }

@@ -78,15 +78,15 @@ function readOperation(reader: FieldReader): { rank: number; run: number } {
 }
 
 export function decodeRuns(reader: FieldReader, precision: number): Registers {
-  const registers = new Registers(precision);
+  const entries: RegisterEntry[] = [];
   let index = 0;
   while (reader.remaining > 0) {
     const { rank, run } = readOperation(reader);
     reader.expect(index + run <= 1 << precision && rank <= maxRank(precision), "register");
     if (rank > 0) {
-      for (let i = 0; i < run; i++) registers.raise(index + i, rank);
+      for (let i = 0; i < run; i++) entries.push(entryOf(index + i, rank));
     }
     index += run;
   }
-  return registers;
+  return Registers.fromEntries(entries, precision);
 }

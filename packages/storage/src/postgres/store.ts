@@ -10,6 +10,7 @@ import {
 } from "@pds/core";
 import { copyOfValue, type Row, type RowField, timeLeft, timeoutOf, writeInTransactions } from "../changes";
 import { Gatherer } from "../gatherer";
+import { keysIn, offerScan, type Scanned, type ScanWishes } from "../scan";
 import type { Store } from "../store";
 import { checkTableName } from "../table-name";
 import { checkPool, PostgresConnection, type PostgresPool } from "./connection";
@@ -26,8 +27,11 @@ export interface PostgresStoreOptions {
   timeout?: Duration;
 }
 
-/** Keys in one transaction or page: enough to share its round trips, few enough that others soon get the locks. */
+/** Keys in one transaction: enough to share its round trips, few enough that others soon get the locks. */
 const BATCH = 1000;
+
+/** Keys in one page of a scan, which locks nothing. */
+const LISTED = 4000;
 
 /** Keys in a group of reads. */
 const GROUP = 200;
@@ -62,7 +66,17 @@ export function postgresStore(pool: PostgresPool, options: PostgresStoreOptions 
     return fields;
   }
 
-  return {
+  async function* scan(prefix: string, wishes: ScanWishes): AsyncIterable<Scanned> {
+    const start = normalizeKey(prefix, "prefix");
+    let from: Uint8Array | undefined;
+    do {
+      const page = await table.ifMade(table.list(start, from, now(), LISTED, wishes));
+      if (page) yield page;
+      from = page?.next;
+    } while (from);
+  }
+
+  const store: Store = {
     read: (keys) => readEach(keys, copyOfValue),
     expiries: (keys) => readEach(keys, timeLeft),
     async update(changes) {
@@ -72,14 +86,7 @@ export function postgresStore(pool: PostgresPool, options: PostgresStoreOptions 
     async delete(keys) {
       for (const batch of batchesOf(normalizeKeys(keys), BATCH)) await writer.remove(batch);
     },
-    async *keys(prefix) {
-      const start = normalizeKey(prefix, "prefix");
-      let from: Uint8Array | undefined;
-      do {
-        const { keys, next } = (await table.ifMade(table.list(start, from, now(), BATCH))) ?? { keys: [] };
-        yield* keys.filter((key) => key.startsWith(start));
-        from = next;
-      } while (from);
-    },
+    keys: (prefix) => keysIn(scan(prefix, {})),
   };
+  return offerScan(store, scan);
 }

@@ -6,6 +6,7 @@
  */
 import { copyBytes, describe, toUtf8 } from "@pds/core";
 import type { Row } from "../changes";
+import { LARGEST_SCANNED_VALUE, type Scanned, type ScanWishes } from "../scan";
 import { quoteName } from "../table-name";
 import { type PostgresConnection, type Query, sqlStateOf } from "./connection";
 import {
@@ -143,26 +144,38 @@ export class PostgresTable {
     await query(`DELETE FROM ${this.quoted} WHERE id = ANY (ARRAY(${locked}))`, [keys.map(encodeKey)]);
   }
 
-  /** Up to `most` live keys that may start with `prefix`, from the id `from` on, and the id to go on from if there are more. */
+  /** Up to `most` live keys that start with `prefix`, from the id `from` on, and the id to go on from if there are more. */
   async list(
     prefix: string,
     from: Uint8Array | undefined,
     time: number,
     most: number,
-  ): Promise<{ keys: string[]; next?: Uint8Array }> {
+    { containing = [""], wantsValues }: ScanWishes,
+  ): Promise<Scanned & { next?: Uint8Array }> {
     const head = encodeKey(prefix).subarray(0, HEAD_BYTES);
     // This is past every id that starts with the head: UTF-8 has no byte 255, and a digest has only 32 bytes.
     const end = copyBytes(Uint8Array.from([...head, ...new Array<number>(33).fill(255)]));
+    const isWanted = containing.map((_, i) => `position($${6 + i}::bytea IN key) > 0`).join(" OR ");
+    const largest = wantsValues?.() ? LARGEST_SCANNED_VALUE : -1;
     const rows = await this.connection.read(async (query) => {
       await query(IN_INDEX_ORDER);
-      return query<{ place: string; key: string }>(
-        `SELECT encode(id, 'hex') AS place, encode(key, 'hex') AS key FROM ${this.quoted}
-         WHERE id >= $1 AND ${IS_LIVE} AND id < $3 ORDER BY id LIMIT $4`,
-        [from ?? head, time, end, most + 1],
+      return query<{ place: string | null; key: string; value: string | null }>(
+        `SELECT encode(nullif(id, key), 'hex') AS place, encode(key, 'hex') AS key,
+           CASE WHEN length(value) <= $5 THEN encode(value, 'hex') END AS value
+         FROM ${this.quoted} WHERE id >= $1 AND ${IS_LIVE} AND id < $3 AND (${isWanted}) ORDER BY id LIMIT $4`,
+        [from ?? head, time, end, most + 1, largest, ...containing.map(encodeKey)],
       );
     });
-    const keys = rows.slice(0, most).map(({ key }) => decodeKey(key));
-    return { keys, next: rows[most] && fromHex(rows[most].place) };
+    const keys: string[] = [];
+    const values: (Uint8Array | undefined)[] = [];
+    for (const row of rows.slice(0, most)) {
+      const key = decodeKey(row.key);
+      // Only the prefix's head was compared.
+      if (!key.startsWith(prefix)) continue;
+      keys.push(key);
+      values.push(row.value === null ? undefined : fromHex(row.value));
+    }
+    return { keys, values, next: rows[most] && fromHex(rows[most].place ?? rows[most].key) };
   }
 
   private get insertion(): string {

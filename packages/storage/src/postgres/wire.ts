@@ -2,7 +2,7 @@
  * Rows on their way to and from the driver. They come as text, which no setting of the pool changes: with `binary: true`
  * it damages bytes, and a parser of the caller's may make anything of them.
  */
-import { allocateBytes, copyBytes, fromUtf8, sum, toUtf8 } from "@pds/core";
+import { allocateBytes, sum } from "@pds/core";
 import type { Row } from "../changes";
 
 /** Its text must fit the engine's longest string, of 2^29 characters. */
@@ -23,19 +23,19 @@ export interface TextRow {
 export const SENT_ROWS = `(SELECT key, substring($2::bytea FROM start FOR size) AS value, expires
   FROM unnest($1::bytea[], $3::int[], $4::int[], $5::bigint[]) AS sent (key, start, size, expires)) AS sent`;
 
-/** `pg` runs only where there is a Buffer. */
+/** `pg` runs only where there is a Buffer. Every version takes one for bytes, and small ones come from a pool. */
+const runtime = globalThis as unknown as { Buffer: { from(text: string, encoding: "hex" | "utf8"): Uint8Array } };
+
 export function fromHex(text: string): Uint8Array {
-  const { Buffer } = globalThis as unknown as { Buffer: { from(text: string, encoding: "hex"): Uint8Array } };
-  return Buffer.from(text, "hex");
+  return runtime.Buffer.from(text, "hex");
 }
 
-/** As a Buffer, which every version of the driver takes for bytes. */
 export function encodeKey(key: string): Uint8Array {
-  return copyBytes(toUtf8(key));
+  return runtime.Buffer.from(key, "utf8");
 }
 
 export function decodeKey(text: string): string {
-  return fromUtf8(fromHex(text));
+  return fromHex(text).toString();
 }
 
 export function decodeRows(rows: readonly TextRow[]): Map<string, Row> {

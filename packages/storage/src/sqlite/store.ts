@@ -24,6 +24,7 @@ import {
 } from "../changes";
 import { byCall, Gatherer, itemsOf } from "../gatherer";
 import { OnceATurn } from "../once-a-turn";
+import { keysIn, offerScan, type Scanned, type ScanWishes } from "../scan";
 import type { Change, Store } from "../store";
 import { checkTableName } from "../table-name";
 import { SqliteConnection, type Transact } from "./connection";
@@ -124,7 +125,21 @@ export function sqliteStore(database: SqliteDatabase, options: SqliteStoreOption
     return found;
   }
 
-  return {
+  async function* scan(prefix: string, wishes: ScanWishes): AsyncIterable<Scanned> {
+    const pacer = new Pacer();
+    const start = toUtf8(normalizeKey(prefix, "prefix"));
+    // No UTF-8 text holds the byte 255, so this is just past every key with the prefix.
+    const end = Uint8Array.from([...start, 255]);
+    let next: Uint8Array | undefined = start;
+    while (next) {
+      const from: Uint8Array = next;
+      const page = await pacer.run(() => connection.read(() => table.list(from, end, now(), BATCH, wishes)));
+      if (page) yield page;
+      next = page?.next;
+    }
+  }
+
+  const store: Store = {
     read: async (keys) => reads.join(normalizeKeys(keys)),
     expiries: async (keys) => readEach(normalizeKeys(keys), timeLeft),
     async update(changes) {
@@ -143,17 +158,7 @@ export function sqliteStore(database: SqliteDatabase, options: SqliteStoreOption
         });
       }
     },
-    async *keys(prefix) {
-      const pacer = new Pacer();
-      let from = toUtf8(normalizeKey(prefix, "prefix"));
-      // No UTF-8 text holds the byte 255, so this is just past every key with the prefix.
-      const end = Uint8Array.from([...from, 255]);
-      for (;;) {
-        const rows = (await pacer.run(() => connection.read(() => table.list(from, end, now(), BATCH)))) ?? [];
-        for (const { key, isLive } of rows) if (isLive) yield key;
-        if (rows.length < BATCH) return;
-        from = toUtf8(`${rows[BATCH - 1].key}\0`);
-      }
-    },
+    keys: (prefix) => keysIn(scan(prefix, {})),
   };
+  return offerScan(store, scan);
 }

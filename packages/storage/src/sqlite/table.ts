@@ -6,8 +6,10 @@
  */
 import { fromUtf8, messageOf, toUtf8 } from "@pds/core";
 import type { Row } from "../changes";
+import { LARGEST_SCANNED_VALUE, type Scanned, type ScanWishes } from "../scan";
 import { quoteName } from "../table-name";
 import { rowsOf, type SqliteDatabase, type SqliteStatement, type SqliteValue } from "./driver";
+import { LONGEST_PACKED_KEY, PACKED_ROWS, unpackRows } from "./packed-rows";
 
 /** A call into a driver costs several times what a row does. */
 export const ROWS_PER_STATEMENT = 100;
@@ -121,12 +123,32 @@ export class SqliteTable {
     this.statement("reclaim", sql).run(time, most);
   }
 
-  /** Up to `most` keys from `from` to before `end`, in order, each with whether it is live. */
-  list(from: Uint8Array, end: Uint8Array, time: number, most: number): { key: string; isLive: boolean }[] {
-    const sql = (): string =>
-      `SELECT key, ${IS_LIVE} AS live FROM ${this.quoted} WHERE key >= ${BYTES} AND key < ? ORDER BY key LIMIT ?`;
-    const rows = rowsOf(this.statement("list", sql), [time, from, end, most]);
-    return rows.map(([key, live]) => ({ key: fromUtf8(bytesOf(key)), isLive: Number(live) === 1 }));
+  /** The live rows among the first `most` from `from` to before `end`, and the key that the next page starts at. */
+  list(
+    from: Uint8Array,
+    end: Uint8Array,
+    time: number,
+    most: number,
+    wishes: ScanWishes,
+  ): Scanned & { next?: Uint8Array } {
+    const { containing = [""], wantsValues } = wishes;
+    const inRange = `FROM ${this.quoted} WHERE key >= ${BYTES} AND key < ?`;
+    const findNext = this.statement("next page", () => `SELECT key ${inRange} ORDER BY key LIMIT 1 OFFSET ?`);
+    const next = rowsOf(findNext, [from, end, most])
+      .map(([key]) => bytesOf(key))
+      .at(0);
+    const isWanted = containing.map(() => `instr(key, ${BYTES}) > 0`).join(" OR ");
+    const wanted = `${inRange} AND (${isWanted}) AND ${IS_LIVE}`;
+    const parameters = [from, next ?? end, ...containing.map(toUtf8), time];
+    const list = this.statement(`list ${containing.length}`, () => `SELECT ${PACKED_ROWS}, max(length(key)) ${wanted}`);
+    const [[packed, longest]] = rowsOf(list, [wantsValues?.() ? LARGEST_SCANNED_VALUE : 0, ...parameters]);
+    const { keys, values } = unpackRows(`${packed ?? ""}`);
+    if (Number(longest) > LONGEST_PACKED_KEY) {
+      const sql = (): string => `SELECT key ${wanted} AND length(key) > ${LONGEST_PACKED_KEY}`;
+      const rows = rowsOf(this.statement(`list long ${containing.length}`, sql), parameters);
+      keys.push(...rows.map(([key]) => fromUtf8(bytesOf(key))));
+    }
+    return { keys, values, next };
   }
 
   private statement(name: string, sql: () => string): SqliteStatement {

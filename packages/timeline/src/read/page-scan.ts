@@ -1,43 +1,69 @@
 import type { Period } from "@pds/calendar";
 import { Pacer } from "@pds/core";
 import type { Archive } from "../store/archive";
-import type { Pending, PendingBuffer } from "../write/buffer";
+import type { PendingBuffer } from "../write/buffer";
 import type { Slot } from "./reader";
 
 /** About 300,000 pages. More are taken in shares of this size, each with a scan of its own. */
 export const SHARE_BYTES = 64 * 2 ** 20;
 /** The heap that a page takes besides its name, and that each of its keys does. */
-const PAGE_BYTES = 180;
+const PAGE_BYTES = 220;
 const KEY_BYTES = 10;
+
+/** The heap that a value takes besides its bytes, if it came with its key. Those past the share's budget are read later. */
+const VALUE_BYTES = 150;
+
+/** A page's keys, each as a number that tells its period and spelling, and the values that came with them. */
+interface PageKeys {
+  readonly keys: number[];
+  values: (Uint8Array | undefined)[] | undefined;
+}
 
 /**
  * The pages in one stretch of the alphabet, with the keys that each has. A store lists keys in any order, so a page's are
  * known only when the scan ends. The stretch is halved whenever it outgrows its memory.
  */
 class Share {
-  /** Each key is a number, which tells its period and spelling. */
-  readonly keysByPage = new Map<string, number[]>();
+  readonly keysByPage = new Map<string, PageKeys>();
   /** The first page that is left for the next share. */
   end: string | undefined = undefined;
   private readonly start: string;
   private readonly maxBytes: number;
   private bytes = 0;
+  private valueBytes = 0;
 
   constructor(start: string, maxBytes: number) {
     this.start = start;
     this.maxBytes = maxBytes;
   }
 
+  get wantsValues(): boolean {
+    return this.valueBytes < this.maxBytes;
+  }
+
   holds(page: string): boolean {
     return page >= this.start && (this.end === undefined || page < this.end);
   }
 
-  add(page: string, key: number): void {
+  add(page: string, key: number, value: Uint8Array | undefined): void {
     if (!this.holds(page)) return;
-    const keys = this.keysByPage.get(page);
-    if (keys) keys.push(key);
-    else this.keysByPage.set(page, [key]);
-    this.bytes += KEY_BYTES + (keys ? 0 : PAGE_BYTES + 2 * page.length);
+    let known = this.keysByPage.get(page);
+    if (known) {
+      known.keys.push(key);
+    } else {
+      known = { keys: [key], values: undefined };
+      this.keysByPage.set(page, known);
+      this.bytes += PAGE_BYTES + 2 * page.length;
+    }
+    this.bytes += KEY_BYTES;
+    if (!value) return;
+    known.values ??= [];
+    known.values[known.keys.length - 1] = value;
+  }
+
+  /** A value may be a view, which keeps those that came with it, so all are counted. */
+  noteValue(key: string, value: Uint8Array): void {
+    this.valueBytes += VALUE_BYTES + key.length + value.length;
   }
 
   async halveIfFull(): Promise<void> {
@@ -47,7 +73,7 @@ class Share {
     const dropped = (await pacer.sorted(keysByPage.keys())).slice(keysByPage.size >> 1);
     this.end = dropped[0];
     await pacer.map(dropped, (page) => {
-      this.bytes -= PAGE_BYTES + 2 * page.length + KEY_BYTES * (keysByPage.get(page)?.length ?? 0);
+      this.bytes -= PAGE_BYTES + 2 * page.length + KEY_BYTES * (keysByPage.get(page)?.keys.length ?? 0);
       keysByPage.delete(page);
     });
   }
@@ -80,35 +106,40 @@ export async function* scanPages<Sketch>(
 
   async function listShare(first: string): Promise<Share> {
     const share = new Share(first, shareBytes);
-    for await (const batch of archive.list(start)) {
-      for (const { page, label, spelling } of batch) {
+    for await (const batch of archive.list(start, periods, () => share.wantsValues)) {
+      for (const { key, page, label, spelling, value } of batch) {
         const position = positions.get(label);
-        if (position !== undefined && where(page)) share.add(page, position * spellings + spelling);
+        if (value) share.noteValue(key, value);
+        if (position !== undefined && where(page)) share.add(page, position * spellings + spelling, value);
       }
       await share.halveIfFull();
     }
     return share;
   }
 
+  function slotsOfPage(page: string, place: number, { keys, values }: PageKeys): Iterable<Slot<Sketch>> {
+    const slots = new Map<number, Slot<Sketch>>();
+    function slotAt(position: number): Slot<Sketch> {
+      const slot = slots.get(position) ?? { group: groupOf(place, position), stored: [], buffered: NOTHING };
+      slots.set(position, slot);
+      return slot;
+    }
+    for (const entry of buffered.get(page) ?? NOTHING) {
+      const slot = slotAt(positions.get(entry.period.label) as number);
+      slot.buffered = [...slot.buffered, entry];
+    }
+    for (let i = 0; i < keys.length; i++) {
+      const position = Math.floor(keys[i] / spellings);
+      const key = archive.keys.keyOf(page, periods[position].label, keys[i] % spellings);
+      const slot = slotAt(position);
+      if (!slot.stored.some((other) => other.key === key)) slot.stored = [...slot.stored, { key, value: values?.[i] }];
+    }
+    return slots.values();
+  }
+
   function* slotsOf(pages: readonly string[], { keysByPage }: Share): Iterable<Slot<Sketch>> {
     for (const [place, page] of pages.entries()) {
-      const keysByPeriod = new Map<number, string[]>();
-      const inBuffer = new Map<number, Pending<Sketch>[]>();
-      for (const entry of buffered.get(page) ?? NOTHING) {
-        const position = positions.get(entry.period.label) as number;
-        inBuffer.set(position, [...(inBuffer.get(position) ?? NOTHING), entry]);
-        keysByPeriod.set(position, []);
-      }
-      for (const listed of keysByPage.get(page) ?? NOTHING) {
-        const position = Math.floor(listed / spellings);
-        const key = archive.keys.keyOf(page, periods[position].label, listed % spellings);
-        const keys = keysByPeriod.get(position);
-        if (!keys) keysByPeriod.set(position, [key]);
-        else if (!keys.includes(key)) keys.push(key);
-      }
-      for (const [position, keys] of keysByPeriod) {
-        yield { group: groupOf(place, position), keys, buffered: inBuffer.get(position) ?? NOTHING };
-      }
+      yield* slotsOfPage(page, place, keysByPage.get(page) ?? { keys: [], values: undefined });
     }
   }
 

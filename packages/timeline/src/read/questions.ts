@@ -40,7 +40,7 @@ export class Questions<Sketch> {
     const archive = this.retaining(periods[0], await this.parts.gate.toScan());
     const pages = new Set(this.parts.buffer.pagesIn(periods));
     const labels = new Set(periods.map(({ label }) => label));
-    for await (const batch of archive.list()) {
+    for await (const batch of archive.list("", periods)) {
       for (const { page, label } of batch) if (labels.has(label)) pages.add(page);
     }
     return new Pacer().sorted(pages);
@@ -145,7 +145,8 @@ export class Questions<Sketch> {
         for (const page of pages) {
           for (const period of periods) {
             const latest = buffer.find(page, period);
-            yield { group, keys: archive.keys.keysOf(page, period.label), buffered: latest ? withEarlier(latest) : [] };
+            const stored = archive.keys.keysOf(page, period.label).map((key) => ({ key, value: undefined }));
+            yield { group, stored, buffered: latest ? withEarlier(latest) : [] };
           }
         }
       }

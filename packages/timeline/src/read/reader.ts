@@ -2,13 +2,19 @@ import { batchesOf, Pacer } from "@pds/core";
 import { type Archive, BATCH } from "../store/archive";
 import type { Pending } from "../write/buffer";
 
+/** A key of the store, and its value once that has been read. */
+interface Stored<Sketch> {
+  readonly key: string;
+  value?: Uint8Array | (() => Sketch);
+}
+
 /** Where to find what one page had in one period. */
 export interface Slot<Sketch> {
   /** Which of the question's answers it belongs to. */
   readonly group: number;
-  readonly keys: readonly string[];
+  stored: readonly Stored<Sketch>[];
   /** Taken before the keys are read: a flush may move an entry out of the buffer after the store has answered. */
-  readonly buffered: readonly Pending<Sketch>[];
+  buffered: readonly Pending<Sketch>[];
 }
 
 /** Merges what is buffered and what is stored, and counts what is in both once. */
@@ -47,23 +53,18 @@ export class Reader<Sketch> {
     });
   }
 
-  /** Memory holds one batch of values and one open sketch, however many there are. */
+  /** Memory holds two batches of values and one open sketch, however many there are. */
   private async forEachSketch(
     slots: Iterable<Slot<Sketch>>,
     take: (sketch: Sketch | undefined, group: number) => void,
   ): Promise<void> {
     const { archive } = this;
     const pacer = new Pacer();
-    for (const batch of batchesOf(slots, BATCH)) {
-      const wanted: string[] = [];
-      for (const { keys } of batch) wanted.push(...keys);
-      const values = await archive.read(wanted);
-      let keysDone = 0;
-      await pacer.map(batch, ({ group, keys, buffered }) => {
+    for await (const batch of this.fetched(slots)) {
+      await pacer.map(batch, ({ group, stored, buffered }) => {
         let sketch: Sketch | undefined;
         let unwritten = buffered;
-        for (const key of keys) {
-          const value = values[keysDone++];
+        for (const { key, value } of stored) {
           if (!value) continue;
           const isOpener = typeof value === "function";
           sketch = this.joined(sketch, isOpener ? value() : archive.sketchOf(key, value));
@@ -76,6 +77,26 @@ export class Reader<Sketch> {
         take(sketch, group);
       });
     }
+  }
+
+  /** Each batch is asked for before the last is handed over, so that a server works while this process does. */
+  private async *fetched(slots: Iterable<Slot<Sketch>>): AsyncIterable<Slot<Sketch>[]> {
+    const fetch = async (batch: Slot<Sketch>[]): Promise<Slot<Sketch>[]> => {
+      const wanted: Stored<Sketch>[] = [];
+      for (const { stored } of batch) for (const each of stored) if (!each.value) wanted.push(each);
+      const values = await this.archive.read(wanted.map(({ key }) => key));
+      for (const [i, each] of wanted.entries()) each.value = values[i];
+      return batch;
+    };
+    let previous: Promise<Slot<Sketch>[]> | undefined;
+    for (const batch of batchesOf(slots, BATCH)) {
+      const fetching = fetch(batch);
+      // If the one before it fails, nobody awaits this.
+      fetching.catch(() => undefined);
+      if (previous) yield await previous;
+      previous = fetching;
+    }
+    if (previous) yield await previous;
   }
 
   /** The entries that must be added to a value. Whether the flush has heard back says nothing of this reading. */

@@ -1,23 +1,10 @@
-import { checkOptions, normalizeKey, oneOrMoreKeys } from "@pds/core";
+import { checkOptions, normalizeKey, oneOrMoreKeys, sharedStart } from "@pds/core";
 
 /** One key, several, or all that start with some text, where `""` is every key. That last scans the store's keys. */
 export type Keys = string | Iterable<string> | { startsWith: string };
 
 function isStart(keys: Keys): keys is { startsWith: string } {
   return typeof keys === "object" && keys !== null && !(Symbol.iterator in keys) && "startsWith" in keys;
-}
-
-/** The longest text that all the pages start with. */
-function sharedStart(pages: Iterable<string>): string {
-  let shared: string | undefined;
-  for (const page of pages) {
-    shared ??= page;
-    let length = 0;
-    while (length < shared.length && shared[length] === page[length]) length++;
-    shared = shared.slice(0, length);
-  }
-  // Half a surrogate pair is the start of no key.
-  return (shared ?? "").replace(/\p{Cs}$/u, "");
 }
 
 /** The pages that a call is about. */

@@ -1,7 +1,7 @@
 import type { Period } from "@pds/calendar";
-import { asyncBatchesOf, batchesOf, decodeStored, Pacer } from "@pds/core";
+import { batchesOf, decodeStored, Pacer } from "@pds/core";
 import type { Change, Store } from "@pds/storage";
-import { keysWithRepeats } from "@pds/storage/internal";
+import { type Scanned, type ScanWishes, scanKeys } from "@pds/storage/internal";
 import type { Selection } from "../read/selection";
 import type { ReadSketches, SketchKind } from "../sketch-kind";
 import { Ledger, splitValue } from "./ledger";
@@ -9,6 +9,22 @@ import type { ParsedKey, StoreKeys } from "./store-keys";
 
 /** Keys in one call of the store. */
 export const BATCH = 1000;
+
+/** The most texts that a store is asked to look for in each key. */
+const MOST_LABEL_STARTS = 6;
+
+export interface Listed extends ParsedKey {
+  readonly key: string;
+  /** If it came with the key. */
+  readonly value: Uint8Array | undefined;
+}
+
+/** A few texts, as long as may be, of which every key of the periods holds one. */
+function labelStarts(periods: readonly Period[]): string[] {
+  let starts = periods.map(({ label }) => `:${label}`);
+  while (starts.length > MOST_LABEL_STARTS) starts = [...new Set(starts.map((start) => start.slice(0, -1)))];
+  return starts;
+}
 
 /** A counter's sketches in its store. */
 export class Archive<Sketch> {
@@ -53,14 +69,25 @@ export class Archive<Sketch> {
     return apply;
   }
 
-  /** The counter's keys whose pages start with `start`, a batch at a time. A key may come twice. */
-  async *list(start = ""): AsyncIterable<ParsedKey[]> {
-    for await (const batch of this.scan(this.keys.prefix + start)) {
-      const listed: ParsedKey[] = [];
-      for (const key of batch) {
-        const parsed = this.keys.parse(key);
+  /**
+   * The counter's keys whose pages start with `start`, a batch at a time. A key may come twice. Given `periods`, the store
+   * may leave out the keys of others.
+   */
+  async *list(start = "", periods?: readonly Period[], wantsValues?: () => boolean): AsyncIterable<Listed[]> {
+    const containing = periods && labelStarts(periods);
+    for await (const { keys, values } of this.scan(this.keys.prefix + start, { containing, wantsValues })) {
+      const listed: Listed[] = [];
+      for (let i = 0; i < keys.length; i++) {
+        const parsed = this.keys.parse(keys[i]);
         // The store's match may have run on into the period.
-        if (parsed && parsed.page.length >= start.length) listed.push(parsed);
+        if (parsed && parsed.page.length >= start.length)
+          listed.push({
+            key: keys[i],
+            page: parsed.page,
+            label: parsed.label,
+            spelling: parsed.spelling,
+            value: values?.[i],
+          });
       }
       yield listed;
     }
@@ -82,7 +109,7 @@ export class Archive<Sketch> {
   }
 
   /** Deletes the listed keys that `isUnwanted` picks, and returns how many. */
-  async deleteListed(start: string, isUnwanted: (key: ParsedKey) => boolean): Promise<number> {
+  async deleteListed(start: string, isUnwanted: (key: Listed) => boolean): Promise<number> {
     let deleted = 0;
     for await (const batch of this.list(start)) {
       const keys = new Set(batch.filter(isUnwanted).map(({ key }) => key));
@@ -93,16 +120,15 @@ export class Archive<Sketch> {
   }
 
   private async deleteCursors(): Promise<void> {
-    for await (const batch of this.scan(this.keys.cursorPrefix)) {
-      await this.store.delete(batch.filter((key) => this.keys.isCursor(key)));
+    for await (const { keys } of this.scan(this.keys.cursorPrefix)) {
+      const cursors = keys.filter((key) => this.keys.isCursor(key));
+      if (cursors.length > 0) await this.store.delete(cursors);
     }
   }
 
-  private async *scan(prefix: string): AsyncIterable<string[]> {
+  private async *scan(prefix: string, wishes?: ScanWishes): AsyncIterable<Scanned> {
     const pacer = new Pacer();
-    for await (const batch of asyncBatchesOf(keysWithRepeats(this.store, prefix), BATCH)) {
-      yield await pacer.run(() => batch);
-    }
+    for await (const batch of scanKeys(this.store, prefix, wishes)) yield await pacer.run(() => batch);
   }
 
   private *keysIn(pages: Iterable<string>, periods: readonly Period[]): Iterable<string> {

@@ -2,7 +2,6 @@ import { exampleLabel, labelPattern, type Per } from "@pds/calendar";
 
 /** A stored key, taken apart. */
 export interface ParsedKey {
-  readonly key: string;
   readonly page: string;
   readonly label: string;
   /** Which spelling of the zone it has. */
@@ -67,8 +66,6 @@ export class StoreKeys {
     const colon = labelEnd - this.labelLength - 1;
     if (colon < this.prefix.length || key[colon] !== ":") return undefined;
     const label = key.slice(colon + 1, labelEnd);
-    return this.labelPattern.test(label)
-      ? { key, page: key.slice(this.prefix.length, colon), label, spelling }
-      : undefined;
+    return this.labelPattern.test(label) ? { page: key.slice(this.prefix.length, colon), label, spelling } : undefined;
   }
 }
