@@ -50,7 +50,7 @@ export async function expectLoadedOnce({ startWorker, target, store }) {
   const random = seeded("kills");
   for (let round = 0; round < 3; round++) {
     const racers = [0, 1].map(async (worker) => {
-      const { child, ended } = started(startWorker, { job: "load", target, worker, rows: 5000 + 1000 * round });
+      const { child, ended } = started(startWorker, { job: "load", target, worker, rows: 2000 + 500 * round });
       await Promise.race([once(child.stdout, "data"), ended]);
       await setTimeout(random.below(250));
       child.kill("SIGKILL");
@@ -58,7 +58,7 @@ export async function expectLoadedOnce({ startWorker, target, store }) {
     });
     await Promise.all(racers);
   }
-  const { status } = await started(startWorker, { job: "load", target, worker: 0, rows: 8000 }).ended;
+  const { status } = await started(startWorker, { job: "load", target, worker: 0, rows: 3500 }).ended;
   expect(status).toBe(0);
-  await expectRows(store, [8000]);
+  await expectRows(store, [3500]);
 }

@@ -1,4 +1,5 @@
 import type { Change } from "@pds/storage";
+import { onDiscard } from "@pds/storage/internal";
 import type { Archive } from "../store/archive";
 import type { Ledger } from "../store/ledger";
 
@@ -15,8 +16,11 @@ export class Delivery {
   isInDoubt = false;
   private readonly writer: bigint;
   private readonly sequence: number;
-  /** The key's count of writes when a try last found this missing. If it ever arrives, it is as a later write. */
-  private missingAt = Infinity;
+  /**
+   * For each try whose result may have been stored, the key's count of writes that it was made from. If this has arrived
+   * or ever does, it is as a later write than one of them.
+   */
+  private readonly doubtsFrom = new Map<Change["apply"], number>();
 
   constructor(key: string, writer: bigint, sequence: number) {
     this.key = key;
@@ -27,22 +31,25 @@ export class Delivery {
   fateIn(ledger: Ledger): "arrived" | "missing" | "unknown" {
     const mark = ledger.marks.get(this.writer);
     if (mark) return mark.sequence >= this.sequence ? "arrived" : "missing";
-    return ledger.forgotten > this.missingAt ? "unknown" : "missing";
+    return [...this.doubtsFrom.values()].some((writes) => ledger.forgotten > writes) ? "unknown" : "missing";
   }
 
-  /** What adds `sketch` to the key unless it may be there already. However often it runs, that happens once. */
+  /** One try: what adds `sketch` to the key unless it may be there already. However often it runs, that happens once. */
   applying<Sketch>(archive: Archive<Sketch>, sketch: Sketch): Change["apply"] {
-    const { kind } = archive;
-    if (kind.isIdempotent) return archive.merging(this.key, sketch);
-    return (current) => {
+    if (archive.kind.isIdempotent) return archive.merging(this.key, sketch);
+    const apply: Change["apply"] = (current) => {
       if (this.isOver) return undefined;
       const ledger = archive.ledgerOf(this.key, current);
       const fate = this.fateIn(ledger);
       this.isInDoubt = fate === "unknown";
       if (fate !== "missing") return undefined;
-      this.missingAt = ledger.writes;
+      const merged = archive.encodeMerged(this.key, current, sketch);
+      this.doubtsFrom.set(apply, ledger.writes);
       ledger.mark(this.writer, this.sequence);
-      return ledger.around(archive.encodeMerged(this.key, current, sketch));
+      return ledger.around(merged);
     };
+    // Losing a race is no cause for doubt, however many others then write.
+    onDiscard(apply, () => this.doubtsFrom.delete(apply));
+    return apply;
   }
 }
