@@ -21,17 +21,17 @@ function countVisit(page, visitor) {
 }
 
 async function dashboard() {
-  const actives = (rolling) => site.series("all", { last: "89d" }, { rolling });
+  const actives = (rolling) => site.series("all", { periods: 90 }, { rolling });
   return dashboardPage({
     today: await site.count("all"),
     lately: await live.count("all", { last: "15m" }),
     actives: { daily: await actives(1), weekly: await actives(7), monthly: await actives(30) },
-    top: await pages.top({ last: "29d" }),
+    top: await pages.top({ periods: 30 }),
   });
 }
 
 async function stats(page) {
-  const week = { last: "6d" };
+  const week = { periods: 7 };
   return {
     today: await pages.count(page),
     week: await pages.count(page, week),

@@ -4,6 +4,7 @@ import { murmur64a, xxhash64 } from "@pds/hash";
 import { HyperLogLog, UniqueCounter } from "@pds/hyperloglog";
 import { encodeHyperLogLog, RedisBloomFilter } from "@pds/redis-compat-encoding";
 import { memoryStore } from "@pds/storage";
+import { analyticsAnswers } from "./samples/analytics.mjs";
 import { cuckooSamples } from "./samples/cuckoo.mjs";
 import { frequencySamples } from "./samples/frequency.mjs";
 import { interopSamples } from "./samples/interop.mjs";
@@ -72,6 +73,7 @@ async function jobs() {
   redisBloom.addEach(items);
   return {
     series: await visitors.series("/"),
+    analytics: digest(JSON.stringify(await analyticsAnswers(items, store, now))),
     histories: (await store.read(["seen:user", "seen:account"])).map(digest),
     redis: digest(encodeHyperLogLog(await visitors.sketch("/"))),
     redisBloom: redisBloom.dump().map(({ data }) => digest(data)),

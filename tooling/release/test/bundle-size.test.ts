@@ -1,7 +1,7 @@
 // Each size is listed, so that growth is seen in review. Accept a change with `npm test -w @pds/release -- -u`.
 import { createRequire } from "node:module";
 import { gzipSync } from "node:zlib";
-import { LIBRARIES, ROOT } from "@pds/scripts/workspaces";
+import { LIBRARIES, ROOT, workspacesAmong } from "@pds/scripts/workspaces";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { KERNEL_BASE64 } from "../../../packages/hash/src/murmur3/kernel.generated";
@@ -29,27 +29,38 @@ async function bundle(contents) {
   return {
     minified: outputFiles[0].contents.length,
     gzipped: gzipSync(outputFiles[0].contents).length,
+    hasEngine: /maxBufferBytes|@pds\/timeline/.test(outputFiles[0].text),
     hasMurmur3: MURMUR3_TRACES.map((trace) => outputFiles[0].text.includes(trace)),
     hasCityHashes: CITY_TRACES.map((trace) => outputFiles[0].text.includes(trace)),
     hasXxhash: inputs.some(([path, { bytesInOutput }]) => path.includes("xxhash-wasm") && bytesInOutput > 0),
   };
 }
 
-/** A structure is a class that opens a saved form. */
-function structuresOf({ manifest }) {
-  const exported = Object.entries(createRequire(import.meta.url)(manifest.name));
-  return exported.filter(([, value]) => value.fromBytes || value.load).map(([name]) => name);
+/** A structure is a class that opens a saved form. Counters and histories need a store's machinery too, and have no cap. */
+const isStructure = (value) => Boolean(value.fromBytes || value.load);
+const usesStore = (value) => Boolean(value.prototype?.flush || value.prototype?.claim);
+
+const exportsOf = ({ manifest }) => createRequire(import.meta.url)(manifest.name);
+
+/** Those that it only passes on are listed where they come from. */
+function listedOf(library) {
+  const passedOn = workspacesAmong(library.manifest.dependencies).flatMap((other) => Object.values(exportsOf(other)));
+  return Object.entries(exportsOf(library)).filter(
+    ([, value]) => (isStructure(value) || usesStore(value)) && !passedOn.includes(value),
+  );
 }
 
-test.each(LIBRARIES.filter((library) => structuresOf(library).length > 0))(
-  "each structure of $name is at most 13 KB gzipped, without xxhash-wasm",
+test.each(LIBRARIES.filter((library) => listedOf(library).length > 0))(
+  "$name has the listed sizes, without xxhash-wasm, and each bare structure is at most 13 KB gzipped",
   async (library) => {
     let listing = "";
-    for (const name of structuresOf(library)) {
-      const { minified, gzipped, hasXxhash } = await bundle(`export { ${name} } from "${library.manifest.name}";`);
+    for (const [name, value] of listedOf(library)) {
+      const { minified, gzipped, hasXxhash, hasEngine } = await bundle(
+        `export { ${name} } from "${library.manifest.name}";`,
+      );
       console.log(`${name}: ${gzipped} bytes gzipped`);
-      expect(hasXxhash).toBe(false);
-      expect(gzipped).toBeLessThanOrEqual(BUDGET);
+      expect([hasXxhash, hasEngine]).toEqual([false, name.endsWith("Counter")]);
+      if (isStructure(value)) expect(gzipped).toBeLessThanOrEqual(BUDGET);
       // The gzipped size is left out of the listing because it differs between versions of zlib.
       listing += `${name}: ${(minified / 1000).toFixed(1)} KB minified\n`;
     }
@@ -62,7 +73,7 @@ test("xxhash-wasm is bundled when it is used", async () => {
 });
 
 test("murmur3 is bundled only when it is used", async () => {
-  const others = LIBRARIES.filter(({ name }) => !["hash", "interop", "theta"].includes(name));
+  const others = LIBRARIES.filter(({ name }) => !["hash", "interop", "theta", "analytics"].includes(name));
   const everythingElse = others.map(({ manifest }, i) => `export * as library${i} from "${manifest.name}";`).join("");
   const unused = await bundle(`export { murmur64a, xxhash64 } from "@pds/hash";${everythingElse}`);
   expect(unused.hasMurmur3).toEqual([false, false]);

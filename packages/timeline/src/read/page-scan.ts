@@ -4,7 +4,7 @@ import type { Archive } from "../store/archive";
 import type { PendingBuffer } from "../write/buffer";
 import type { Slot } from "./reader";
 
-/** About 300,000 pages. More are taken in shares of this size, each with a scan of its own. */
+/** About 250,000 pages. More are taken in shares of this size, each with a scan of its own. */
 export const SHARE_BYTES = 64 * 2 ** 20;
 /** The heap that a page takes besides its name, and that each of its keys does. */
 const PAGE_BYTES = 220;
