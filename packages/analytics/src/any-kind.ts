@@ -1,10 +1,12 @@
 // For programs that learn from the catalogue what a store holds.
+
+import type { DateRange } from "@pds/calendar";
 import { describe, incompatible } from "@pds/core";
 import { type Hasher, murmur3, murmur64a, xxhash64 } from "@pds/hash";
-import { type DateRange, type Keys, UniqueCounter } from "@pds/hyperloglog";
+import { UniqueCounter } from "@pds/hyperloglog";
 import type { CatalogEntry, Store } from "@pds/storage";
 import { entriesIfAllowed } from "@pds/storage/internal";
-import type { Counter, CounterOptions } from "@pds/timeline";
+import type { Counter, CounterOptions, Keys } from "@pds/timeline";
 import { AudienceCounter } from "./audience-counter";
 import { QuantileCounter } from "./quantile-counter";
 import { SumCounter } from "./sum-counter";

@@ -1,8 +1,8 @@
+import type { DateRange } from "@pds/calendar";
 import { describeHasher, incompatible, sameHasher } from "@pds/core";
 import type { Hasher, Item } from "@pds/hash";
-import type { DateRange, Keys, SeriesOptions } from "@pds/hyperloglog";
 import { ThetaSketch } from "@pds/theta";
-import { Counter, type SketchKind, Timeline } from "@pds/timeline";
+import { Counter, type Keys, type SeriesOptions, type SketchKind, Timeline } from "@pds/timeline";
 import { checkCounterOptions, type NamedCounterOptions } from "./options";
 import { type PeriodSketch, periodSketch } from "./period-sketch";
 

@@ -26,9 +26,9 @@ function isAsync<T>(rows: Iterable<T> | AsyncIterable<T>): rows is AsyncIterable
  * import { loadOnce, SumCounter } from "@pds/analytics";
  *
  * const views = new SumCounter({ prefix: "views" });
- * const load = (pages) => loadOnce("may.log", pages, [views], (page) => views.add(page, 1, "2026-05-17"));
- * await load(["/", "/news"]);
- * await load(["/", "/news", "/"]);
+ * const take = (page) => views.add(page, 1, "2026-05-17");
+ * await loadOnce("may.log", ["/", "/news"], [views], take);
+ * await loadOnce("may.log", ["/", "/news", "/"], [views], take);
  * console.log(await views.sum("/", { from: "2026-05", to: "2026-05" })); // 2
  * ```
  */

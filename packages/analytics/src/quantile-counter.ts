@@ -1,7 +1,7 @@
+import type { DateRange } from "@pds/calendar";
 import { checkOptions, checkProbability, incompatible, refusal } from "@pds/core";
-import type { DateRange, Keys, SeriesOptions, TopOptions } from "@pds/hyperloglog";
 import { QuantileSketch } from "@pds/quantiles";
-import { Counter, type SketchKind, Timeline } from "@pds/timeline";
+import { Counter, type Keys, type SeriesOptions, type SketchKind, Timeline, type TopOptions } from "@pds/timeline";
 import { checkCounterOptions, type NamedCounterOptions } from "./options";
 import { type PeriodSketch, periodSketch } from "./period-sketch";
 

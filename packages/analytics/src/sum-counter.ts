@@ -1,6 +1,6 @@
+import type { DateRange } from "@pds/calendar";
 import { checkInteger, checkOptions, FieldReader, pdsError, varint } from "@pds/core";
-import type { DateRange, Keys, SeriesOptions, TopOptions } from "@pds/hyperloglog";
-import { Counter, type SketchKind, Timeline } from "@pds/timeline";
+import { Counter, type Keys, type SeriesOptions, type SketchKind, Timeline, type TopOptions } from "@pds/timeline";
 import { checkCounterOptions, type NamedCounterOptions } from "./options";
 
 /** One key's total. */

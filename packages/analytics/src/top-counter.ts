@@ -1,9 +1,9 @@
+import type { DateRange } from "@pds/calendar";
 import { describeHasher, incompatible, refusal, sameHasher } from "@pds/core";
 import { TopK, type TopKItem } from "@pds/frequency";
 import { murmur64a } from "@pds/hash";
 import { normalizeItem } from "@pds/hash/internal";
-import type { DateRange, Keys, SeriesOptions } from "@pds/hyperloglog";
-import { Counter, type SketchKind, Timeline } from "@pds/timeline";
+import { Counter, type Keys, type SeriesOptions, type SketchKind, Timeline } from "@pds/timeline";
 import { checkCounterOptions, type NamedCounterOptions } from "./options";
 import { type PeriodSketch, periodSketch } from "./period-sketch";
 

@@ -23,7 +23,7 @@ async function incrementEach(redis: Redis, views: number): Promise<void> {
 }
 
 export async function viewsFigures(scale: number): Promise<Figure[]> {
-  const views = 5e5 * scale;
+  const views = 2e5 * scale;
   const name = `${formatCount(views)} views over 100 pages into Redis, against one pipelined INCRBY each`;
   if (!hasRedis()) return [{ name, value: NO_REDIS }];
   return withRedis(async (redis) => {
