@@ -6,6 +6,7 @@ import { normalizeItem } from "@pds/hash/internal";
 import { Counter, type Keys, type SeriesOptions, type SketchKind, Timeline } from "@pds/timeline";
 import { checkCounterOptions, type NamedCounterOptions } from "./options";
 import { type PeriodSketch, periodSketch } from "./period-sketch";
+import { TopList } from "./top-list";
 
 /** Options for a `TopCounter`. */
 export interface TopCounterOptions extends NamedCounterOptions {
@@ -13,22 +14,18 @@ export interface TopCounterOptions extends NamedCounterOptions {
   k?: number;
 }
 
-/** The heap that the objects around a sketch's counts take, and its texts for each item that it can list. */
-const OBJECT_BYTES = 2000;
-const TEXT_BYTES = 200;
-
 function textOf(item: TopKItem): string {
   if (typeof item === "string") return item;
   if (typeof item === "number" || typeof item === "bigint") return normalizeItem(item) as string;
   throw refusal("item", "a string, number or bigint", item, []);
 }
 
-function addText(top: TopK, text: string): boolean {
-  top.add(text);
-  return false;
+function addText(list: TopList, text: string): boolean {
+  return list.add(text);
 }
 
-function topKind({ k, hasher }: TopK): SketchKind<TopK> {
+function topKind({ k, hasher }: TopK): SketchKind<TopList> {
+  const emptyTop = (): TopK => new TopK({ k, hasher });
   return {
     names: { counter: "TopCounter", event: "item" },
     entry: {
@@ -37,16 +34,16 @@ function topKind({ k, hasher }: TopK): SketchKind<TopK> {
       settings: { k },
     },
     isIdempotent: false,
-    empty: () => new TopK({ k, hasher }),
+    empty: () => new TopList(emptyTop),
     merge: (into, other) => into.merge(other),
-    encode: (top) => top.toBytes(),
+    encode: (list) => list.toBytes(),
     decode(bytes) {
       const top = TopK.fromBytes(bytes, { hasher });
-      if (top.k === k) return top;
+      if (top.k === k) return new TopList(emptyTop, top);
       throw incompatible(`The sketch has k ${top.k}, not ${k}.`);
     },
-    sizeOf: (top) => OBJECT_BYTES + TEXT_BYTES * k + top.byteLength,
-    weightOf: (top) => top.total,
+    sizeOf: (list) => list.heapBytes,
+    weightOf: (list) => list.total,
   };
 }
 
@@ -66,7 +63,7 @@ function topKind({ k, hasher }: TopK): SketchKind<TopK> {
  */
 export class TopCounter extends Counter {
   /** @internal */
-  readonly timeline: Timeline<TopK>;
+  readonly timeline: Timeline<TopList>;
 
   constructor(options: TopCounterOptions) {
     super();
@@ -84,12 +81,12 @@ export class TopCounter extends Counter {
   }
 
   /** All the keys' items over the range, as a sketch of your own. */
-  sketch(keys: Keys, range: DateRange = {}): Promise<TopK> {
-    return this.timeline.questions.union(keys, range);
+  async sketch(keys: Keys, range: DateRange = {}): Promise<TopK> {
+    return (await this.timeline.questions.union(keys, range)).toTopK();
   }
 
   /** A sketch for each period of the range, for a rolling window, or for coarser periods. */
   series(keys: Keys, range: DateRange = {}, options: SeriesOptions = {}): Promise<PeriodSketch<TopK>[]> {
-    return this.timeline.questions.series(keys, range, options, periodSketch);
+    return this.timeline.questions.series(keys, range, options, (period, list) => periodSketch(period, list.toTopK()));
   }
 }

@@ -1,5 +1,6 @@
 import { AudienceCounter, QuantileCounter, SumCounter, ThetaSketch, TopCounter } from "@pds/analytics";
 import { openCounter, storedRange, topKeys } from "@pds/analytics/internal";
+import { TopK } from "@pds/frequency";
 import { murmur3 } from "@pds/hash";
 import { QuantileSketch } from "@pds/quantiles";
 import { readCatalog } from "@pds/storage";
@@ -119,6 +120,21 @@ test("percentiles equal one sketch of all the values, and top ranks by any of th
   expect(await one.top({}, { quantile: 1, limit: 1 })).toEqual([{ key: "/spiky", value: 9000, count: 1000 }]);
   (await one.sketch("/spiky")).add(1);
   expect((await one.sketch("/spiky")).count).toBe(1000);
+});
+
+test("a top list equals one sketch of its items, and many short ones fit a small buffer", async () => {
+  const terms = new TopCounter({ prefix: "terms", maxBufferBytes: 200_000, ...setUp().settings });
+  for (const page of numbered("/", 100)) terms.add(page, 42);
+  const expected = new TopK({ k: 100 });
+  for (let i = 0; i < 2000; i++) {
+    terms.add("all", `term${i % 50}`);
+    expected.add(`term${i % 50}`);
+    if (i === 10 || i === 1000 || i === 1100) await terms.flush();
+  }
+  expect((await terms.sketch("all")).equals(expected)).toBe(true);
+  expect((await terms.sketch({ startsWith: "/" })).list()).toEqual([
+    { item: "42", count: 100, lower: 100, upper: 100 },
+  ]);
 });
 
 test("an audience equals one sketch of all its visitors, however it was flushed", async () => {
