@@ -21,14 +21,8 @@ console.log(`Fetched ${fetched} pages, remembered in ${Math.round(queued.byteLen
 // To crawl pages again after a month, use a window. Here a year goes by, and the home page is linked every day.
 const DAY = 86_400_000;
 let today = 0;
-const recent = new WindowedBloomFilter({ window: "30d", errorRate: 1e-7, now: () => today * DAY });
+// By default every `add` starts the window again, so that page would be crawled only once.
+const recent = new WindowedBloomFilter({ window: "30d", errorRate: 1e-7, renew: false, now: () => today * DAY });
 const crawledOn = [];
-for (; today < 365; today++) {
-  const link = "https://example.com/";
-  // Ask first. Every `add` starts the window again, so with `if (recent.add(link))` this page would be crawled once.
-  if (!recent.has(link)) {
-    recent.add(link);
-    crawledOn.push(today);
-  }
-}
+for (; today < 365; today++) if (recent.add("https://example.com/")) crawledOn.push(today);
 console.log(`The home page was crawled on days ${crawledOn.join(", ")}`);

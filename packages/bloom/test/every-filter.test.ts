@@ -17,6 +17,19 @@ describe.each([
     expect(filter.addLines(Buffer.from("\ufeff\n"))).toBe(0);
   });
 
+  test("a clone goes on by itself, and a cleared filter as a new one does", () => {
+    const create = () => new Filter({ ...options, hasher: hashers[1], ...(options.window && { now: () => 0 }) });
+    const [filter, fresh] = [create(), create()];
+    const items = Array.from({ length: 5000 }, (_, i) => i);
+    filter.addAll(items);
+    const [copy, saved] = [filter.clone(), filter.toJSON()];
+    filter.clear();
+    expect([filter.toJSON(), filter.byteLength, copy.toJSON()]).toEqual([fresh.toJSON(), fresh.byteLength, saved]);
+    copy.add("the copy's");
+    for (const each of [filter, fresh]) each.addAll(items);
+    expect([filter.toJSON(), filter.stats()]).toEqual([saved, fresh.stats()]);
+  });
+
   test("fromBytes takes an ArrayBuffer of any realm, and keeps no hold on it", async () => {
     const filter = new Filter(options);
     filter.add("a");
@@ -36,6 +49,7 @@ test.each([
   [BloomFilter, { capacity: 4_000_000 }],
   [ScalableBloomFilter, { initialCapacity: 500 }],
   [WindowedBloomFilter, { window: "1d", now: () => 0 }],
+  [WindowedBloomFilter, { window: "1d", renew: false, now: () => 0 }],
 ])("long batches of %o at %j answer as single calls do, and keep the items before a bad one", (Filter, options) => {
   const [batched, single] = [new Filter(options), new Filter(options)];
   const ids = Uint32Array.from({ length: 80_000 }, (_, i) => (i * i) % 70_001);

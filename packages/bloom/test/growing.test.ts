@@ -87,6 +87,18 @@ test("an item lasts at least a window and at most 1.25, and adding it again rene
   expect(filter.stats().approximateCount).toBe(1);
 });
 
+test("with renew: false an item added daily is new after each window, also once saved or cloned", () => {
+  let { clock, filter } = windowed({ renew: false });
+  const daysNew = [];
+  for (let day = 0; day < 16; day++, clock.advance(DAY)) {
+    if (day % 3 === 0 ? filter.add("daily") : filter.addAll(["daily"]) === 1) daysNew.push(day);
+    filter = day % 2 === 0 ? filter.clone() : WindowedBloomFilter.fromJSON(filter.toJSON(), { now: clock.now });
+  }
+  expect(daysNew).toEqual([0, 5, 10, 15]);
+  expect([filter.toBytes()[5], windowed().filter.toBytes()[5]]).toEqual([15, 4]);
+  expect(() => windowed({ renew: "no" })).toThrow(/renew must be true or false/);
+});
+
 test("a window of Infinity never forgets", () => {
   const { clock, filter } = windowed({ window: Infinity });
   filter.add("a");

@@ -95,6 +95,18 @@ export class Layer implements Shape {
     this.setBits = setBits;
   }
 
+  clone(): Layer {
+    const copy = new Layer(this);
+    copy.words.set(this.words);
+    copy.setBits = this.setBits;
+    return copy;
+  }
+
+  clear(): void {
+    this.words.fill(0);
+    this.setBits = 0;
+  }
+
   /** The layer's part of a saved payload. */
   encode(): Payload {
     return [[this.hashes, ...varint(this.slice), ...varint(this.segments)], this.bytes];

@@ -107,13 +107,12 @@ export class BloomFilter extends Filter {
   /** An independent copy. */
   clone(): BloomFilter {
     const { capacity, errorRate, hasher } = this;
-    return new BloomFilter({ capacity, errorRate, hasher }, new Layer(this.layer)).merge(this);
+    return new BloomFilter({ capacity, errorRate, hasher }, this.layer.clone());
   }
 
   /** Empties the filter. */
   clear(): void {
-    this.layer.bytes.fill(0);
-    this.layer.setBits = 0;
+    this.layer.clear();
   }
 
   /** True if the options and the bits are equal. */

@@ -68,6 +68,12 @@ export class Chain {
     throw pdsError("PDS_FULL", "The filter cannot grow further within its errorRate, 2 GiB and a 64-bit hash.");
   }
 
+  clone(): Chain {
+    const copy = new Chain();
+    for (const { layer, limit } of this.tiers) copy.tiers.push({ layer: layer.clone(), limit });
+    return copy;
+  }
+
   encode(): Payload {
     return [varint(this.tiers.length), ...this.tiers.flatMap(({ layer, limit }) => [varint(limit), ...layer.encode()])];
   }

@@ -79,6 +79,11 @@ export class Generations {
     return this.aliveAt(now).map(({ chain }) => chain);
   }
 
+  clone(): Generations {
+    const list = this.list.map((generation) => ({ ...generation, chain: generation.chain.clone() }));
+    return new Generations(this.settings, list, this.largestForecast);
+  }
+
   encode(now?: number): Payload {
     const alive = this.aliveAt(now);
     const parts = alive.flatMap((generation) => encodeGeneration(generation, this.settings));

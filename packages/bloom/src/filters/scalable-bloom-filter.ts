@@ -98,6 +98,17 @@ export class ScalableBloomFilter extends Filter {
     return chainStats([this.chain], this.errorRate);
   }
 
+  /** An independent copy. */
+  clone(): ScalableBloomFilter {
+    return new ScalableBloomFilter({ errorRate: this.errorRate, hasher: this.hasher }, this.chain.clone());
+  }
+
+  /** Empties the filter, and shrinks it to its first size. */
+  clear(): void {
+    this.chain.tiers.length = 1;
+    this.chain.newest.clear();
+  }
+
   /** The saved form. */
   toBytes(): Bytes {
     return seal("ScalableBloomFilter", this.hasher, [float64(this.errorRate), ...this.chain.encode()]);

@@ -24,7 +24,7 @@ import { StoredHistory } from "./stored-history";
 import { type User, userText } from "./user";
 
 /** Options for a `SeenHistory`. */
-export interface SeenHistoryOptions extends WindowedBloomFilterOptions {
+export interface SeenHistoryOptions extends Omit<WindowedBloomFilterOptions, "renew"> {
   /** Where the histories live. Default: a `memoryStore` on the same clock. */
   store?: Store;
   /** What every store key starts with. Default: `"seen"`. */

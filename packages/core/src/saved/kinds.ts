@@ -16,6 +16,8 @@ export const KIND_IDS = {
   ThetaSketch: 13,
   /** A counter's stored sum, percentiles or top list, with the ledger of its writers. */
   CounterValue: 14,
+  /** A WindowedBloomFilter with `renew: false`. */
+  WindowedBloomFilter2: 15,
 } as const;
 
 export type Kind = keyof typeof KIND_IDS;
