@@ -13,9 +13,10 @@ export {
   type WindowedBloomFilterOptions,
   type WindowedLoadOptions,
 } from "./filters/windowed-bloom-filter";
-export type { ClaimForError } from "./history/bulk-claim";
+export type { ClaimForError } from "./history/claim-batches";
 export {
   type CandidateOptions,
+  type ClaimBatchesOptions,
   type ClaimOptions,
   type RecordOptions,
   SeenHistory,

@@ -16,6 +16,7 @@ export {
   checkOptions,
   checkProbability,
   checkString,
+  isAsyncIterable,
   refusal,
 } from "./checks/options";
 export { type Bounds, checkConfidence } from "./confidence";

@@ -1,4 +1,15 @@
-import { type Bytes, checkBoolean, checkClock, checkOptions, checkStoredBytes, fromBase64, looksLike, seal, sum, unseal } from "@pds/core";
+import {
+  type Bytes,
+  checkBoolean,
+  checkClock,
+  checkOptions,
+  checkStoredBytes,
+  fromBase64,
+  looksLike,
+  seal,
+  sum,
+  unseal,
+} from "@pds/core";
 import type { Item } from "@pds/hash";
 import type { Clock, Duration } from "@pds/storage";
 import { chainStats, type GrowingFilterStats } from "./chain-stats";

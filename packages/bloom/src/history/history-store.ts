@@ -1,7 +1,7 @@
 import { hasCode, Turns } from "@pds/core";
 import type { Change, Clock, Store } from "@pds/storage";
 import { Listing } from "@pds/storage/internal";
-import { BulkClaim, type Claim } from "./bulk-claim";
+import { BulkClaim, type BulkOutcome, type Claim } from "./bulk-claim";
 import type { User } from "./user";
 
 /** A `SeenHistory`'s way to its store. It keeps each user's calls in order, and clears them with the store's catalogue. */
@@ -30,9 +30,13 @@ export class HistoryStore {
   }
 
   /** Takes each user's turn itself. */
-  async claimEach<U extends User>(users: readonly U[], claimOf: (user: U) => Claim): Promise<U[]> {
+  async claimEach<U extends User>(
+    users: readonly U[],
+    firstIndex: number,
+    claimOf: (user: U) => Claim,
+  ): Promise<BulkOutcome<U>> {
     const earlier = [...this.bulkClaims];
-    const bulk = new BulkClaim(users, claimOf, (claims) => {
+    const bulk = new BulkClaim(users, firstIndex, claimOf, (claims) => {
       const texts = claims.map(({ user }) => user);
       for (const other of earlier) if (this.bulkClaims.has(other)) other.hurry(texts);
       return this.writeEach(texts, claims);

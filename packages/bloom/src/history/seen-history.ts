@@ -1,10 +1,12 @@
 import {
   checkClock,
   checkCollection,
+  checkInteger,
   checkLimit,
   checkOptions,
   decodeStored,
   equalBytes,
+  isAsyncIterable,
   normalizeKey,
 } from "@pds/core";
 import type { Hasher, Item } from "@pds/hash";
@@ -14,8 +16,9 @@ import { checkStore, markAsBorrowing } from "@pds/storage/internal";
 import { checkSettings, LIFETIME, type Settings } from "../filters/generation";
 import type { WindowedBloomFilterOptions } from "../filters/windowed-bloom-filter";
 import { checkSightingTime } from "./backfill";
-import type { Claim } from "./bulk-claim";
+import { type BulkOutcome, type Claim, USERS_AT_ONCE } from "./bulk-claim";
 import { Candidates, type Hashed } from "./candidates";
+import { claimInBatches } from "./claim-batches";
 import { decodeHistory, encodeHistory } from "./codec";
 import { type Hash, hashFrom } from "./hash";
 import { History } from "./history";
@@ -47,6 +50,12 @@ export interface ClaimOptions<T> extends CandidateOptions<T> {
 export interface RecordOptions<T> extends CandidateOptions<T> {
   /** When the items were seen, as a Date or epoch milliseconds. Default: now. */
   at?: Date | number;
+}
+
+/** Options for `claimBatches`. */
+export interface ClaimBatchesOptions {
+  /** How many users are read and claimed for one batch, and so the most that a crash can lose. Default: 500. */
+  size?: number;
 }
 
 /** One user's history, in figures. */
@@ -123,14 +132,34 @@ export class SeenHistory {
   }
 
   /**
-   * Claims one item for each user, and returns those who had not seen it, in order. It is atomic for each user.
+   * Claims one item for each user, and yields those who had not seen it, in order and never as an empty batch.
+   * A batch is claimed, and takes its place among its users' calls, only when it is asked for. So a process that dies
+   * loses at most one, and running it again reaches the rest.
+   *
+   * Users whose write fails are left out, and named by a `ClaimForError` after the last batch. That comes early if the
+   * store is unavailable, or has refused whole batches of 500 users in a row.
+   */
+  claimBatches<U extends User>(
+    cursor: Iterable<U> | AsyncIterable<U>,
+    item: Item,
+    options: ClaimBatchesOptions = {},
+  ): AsyncGenerator<U[], void, undefined> {
+    if (!isAsyncIterable(cursor)) checkCollection("cursor", cursor);
+    checkOptions(options, ["size"]);
+    const { size = USERS_AT_ONCE } = options;
+    return claimInBatches(cursor, checkInteger("size", size, 1), this.claimingEach<U>(item));
+  }
+
+  /**
+   * `claimBatches` with all the users in one batch, for a list that is short enough to lose to a crash.
    * If some writes fail it rejects with a `ClaimForError`, which says who was claimed.
    */
   async claimFor<U extends User>(users: Iterable<U>, item: Item): Promise<U[]> {
     checkCollection("users", users);
-    const given = [...users];
-    const hash = hashFrom(this.hasher.hashOne(item));
-    return this.store.claimEach(given, (user) => this.claimOf(user, hash));
+    let claimed: U[] = [];
+    for await (const batch of claimInBatches([...users], Infinity, this.claimingEach<U>(item), () => claimed))
+      claimed = batch;
+    return claimed;
   }
 
   /** Marks items as seen, for a whole window from now or from `at`. A backfill may come in any order. */
@@ -209,6 +238,13 @@ export class SeenHistory {
     checkOptions(options, ["id", "limit"]);
     const { id, limit = Infinity } = options;
     return new Candidates(this.hasher, candidates, id, checkLimit(limit));
+  }
+
+  private claimingEach<U extends User>(
+    item: Item,
+  ): (users: readonly U[], firstIndex: number) => Promise<BulkOutcome<U>> {
+    const hash = hashFrom(this.hasher.hashOne(item));
+    return (users, firstIndex) => this.store.claimEach(users, firstIndex, (user) => this.claimOf(user, hash));
   }
 
   private claimOf(user: User, item: Hash): Claim {

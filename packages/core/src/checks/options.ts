@@ -74,6 +74,10 @@ export function checkArray<T>(name: string, value: readonly T[]): readonly T[] {
   return value;
 }
 
+export function isAsyncIterable<T>(value: Iterable<T> | AsyncIterable<T>): value is AsyncIterable<T> {
+  return typeof (value as AsyncIterable<T> | undefined)?.[Symbol.asyncIterator] === "function";
+}
+
 /** A string or Uint8Array is iterable too, but its characters or bytes are never what the caller means. */
 export function checkCollection(name: string, value: unknown): void {
   const isIterable = typeof (value as Iterable<unknown> | undefined)?.[Symbol.iterator] === "function";
