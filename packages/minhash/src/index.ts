@@ -3,3 +3,4 @@
 export type { Hasher, Item } from "@pds/hash";
 export { SimilarityIndex, type SimilarityIndexOptions, type SimilarityMatch } from "./search/similarity-index";
 export { MinHash, type MinHashLoadOptions, type MinHashOptions } from "./signature/minhash";
+export { StoryIndex, type StoryIndexOptions } from "./stories/story-index";

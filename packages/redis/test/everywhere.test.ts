@@ -3,6 +3,7 @@ import { setTimeout } from "node:timers/promises";
 import { BloomFilter } from "@pds/bloom";
 import { HyperLogLog, UniqueCounter } from "@pds/hyperloglog";
 import { expectClaimsKept, expectVisitsKept, workersOpening } from "@pds/processes";
+import { feedsOpening } from "@pds/processes/feeds";
 import {
   mergeHyperLogLog,
   readHyperLogLog,
@@ -23,6 +24,7 @@ import { clientFor, describeEverywhere } from "./setups";
 import { expectPlainKeys, sketchOf } from "./sketches";
 
 const { runWorkers } = await workersOpening(new URL("clients.mjs", import.meta.url));
+const feeds = await feedsOpening(new URL("clients.mjs", import.meta.url));
 
 const SHARDED = { capacity: 5_000_000, errorRate: 0.01 };
 const EXACT = { errorRate: 1e-9, initialCapacity: 16 };
@@ -92,6 +94,22 @@ describeEverywhere("everywhere", ({ open, flush, target, topology, isInSample, i
       },
     );
   });
+
+  test.runIf(isFirstClient && topology !== "Sentinel")(
+    "eight processes that race copies of the same stories split none and join no two",
+    async () => {
+      flush();
+      await feeds.expectStoriesAgreed(target.nodes);
+    },
+  );
+
+  test.runIf(isFirstClient && topology === "one server")(
+    "a push that is killed three times loses at most three batches, and reaches nobody twice",
+    async () => {
+      flush();
+      await feeds.expectPushSurvivesKills(target.nodes);
+    },
+  );
 
   describe.runIf(isInSample).each([
     [SharedBloomFilter, SHARDED],

@@ -28,12 +28,12 @@ function start(program, settings) {
   return { child, ended };
 }
 
-/** Ways to run worker.mjs. `opener` is the URL of a module whose `openStore(target, worker)` gives the shared store. */
-export async function workersOpening(opener) {
+/** Ways to run a worker's module. `opener` is the URL of one whose `openStore(target, worker)` gives the shared store. */
+export async function workersOpening(opener, worker = "worker.mjs") {
   const importable = (url) => JSON.stringify(fileURLToPath(url));
   const program = await bundler().program(`
     import { openStore } from ${importable(opener)};
-    import { work } from ${importable(new URL("worker.mjs", import.meta.url))};
+    import { work } from ${importable(new URL(worker, import.meta.url))};
     await work(openStore, JSON.parse(process.argv[2]));
     process.exit(0);`);
   return {

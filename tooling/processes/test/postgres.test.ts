@@ -8,6 +8,7 @@ import { describePostgres, poolFor } from "@pds/testing/postgres";
 import { keysOf } from "@pds/testing/stores";
 import { numbered } from "@pds/testing/vectors";
 import { expect, test, vi } from "vitest";
+import { feedsOpening } from "../src/feeds";
 import {
   expectClaimsKept,
   expectCountedOnce,
@@ -18,6 +19,7 @@ import {
 } from "../src/workers";
 
 const { runWorkers, startWorker } = await workersOpening(new URL("open-postgres.mjs", import.meta.url));
+const feeds = await feedsOpening(new URL("open-postgres.mjs", import.meta.url));
 
 describePostgres("processes sharing a PostgreSQL table", (server) => {
   const storeOn = (table) => postgresStore(poolFor(server.address), { table });
@@ -76,6 +78,11 @@ describePostgres("processes sharing a PostgreSQL table", (server) => {
       target: { address: server.address, table: "loading" },
       store: storeOn("loading"),
     }));
+  test("eight that race copies of the same stories split none and join no two", () =>
+    feeds.expectStoriesAgreed({ address: server.address, table: "stories" }));
+
+  test("a push that is killed three times loses at most three batches, and reaches nobody twice", () =>
+    feeds.expectPushSurvivesKills({ address: server.address, table: "push" }));
 
   test("a dashboard's questions, deleting and pruning work", async () => {
     const store = storeOn("dashboard");

@@ -4,6 +4,7 @@ import { seeded } from "@pds/testing/random";
 import { scratchFiles } from "@pds/testing/scratch";
 import Database from "libsql";
 import { describe, expect, test } from "vitest";
+import { feedsOpening } from "../src/feeds";
 import {
   expectClaimsKept,
   expectCountedOnce,
@@ -15,6 +16,13 @@ import { openStore } from "./open-sqlite.mjs";
 
 const file = scratchFiles();
 const { runWorkers, startWorker } = await workersOpening(new URL("open-sqlite.mjs", import.meta.url));
+const feeds = await feedsOpening(new URL("open-sqlite.mjs", import.meta.url));
+
+test("eight processes that race copies of the same stories into a SQLite file split none and join no two", () => {
+  const path = file();
+  new Database(path).exec("PRAGMA journal_mode = wal");
+  return feeds.expectStoriesAgreed(path);
+});
 
 describe.each(["delete", "wal"])("processes sharing a SQLite file in journal mode %s", (mode) => {
   function newDatabase() {

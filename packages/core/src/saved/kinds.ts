@@ -18,6 +18,8 @@ export const KIND_IDS = {
   CounterValue: 14,
   /** A WindowedBloomFilter with `renew: false`. */
   WindowedBloomFilter2: 15,
+  /** One article or band of a StoryIndex. */
+  StoryRecord: 16,
 } as const;
 
 export type Kind = keyof typeof KIND_IDS;

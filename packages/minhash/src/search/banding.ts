@@ -1,8 +1,13 @@
 // Locality-sensitive hashing: signatures are cut into bands, and compared only if some band is equal in both.
+import { checkProbability } from "@pds/core";
 import { mix } from "../signature/signer";
 
 /** The most often that a pair exactly at the threshold may have no band in common. */
 const MISS_RATE = 0.01;
+
+export function checkThreshold(threshold: unknown): number {
+  return checkProbability("threshold", threshold, "above 0 and at most 1", (value) => value > 0 && value <= 1);
+}
 
 /**
  * The widest band that keeps to MISS_RATE. Wider bands bring up fewer dissimilar pairs, and bands of one slot miss none.

@@ -1,5 +1,6 @@
-import { checkOptions, checkProbability, refusal } from "@pds/core";
+import { checkOptions, refusal } from "@pds/core";
 import { checkComparable, MinHash } from "../signature/minhash";
+import { checkThreshold } from "./banding";
 import { Rows } from "./rows";
 
 /** Options for a new `SimilarityIndex`. */
@@ -20,10 +21,6 @@ export interface SimilarityMatch<Id> {
 function checkId(id: unknown): void {
   if (typeof id === "string" || typeof id === "bigint" || Number.isFinite(id)) return;
   throw refusal("id", "a string, finite number or bigint", id, ["number"]);
-}
-
-function isThreshold(value: number): boolean {
-  return value > 0 && value <= 1;
 }
 
 /**
@@ -52,7 +49,7 @@ export class SimilarityIndex<Id extends string | number | bigint = string | numb
   constructor(options: SimilarityIndexOptions = {}) {
     checkOptions(options, ["threshold"]);
     const { threshold = 0.5 } = options;
-    this.threshold = checkProbability("threshold", threshold, "above 0 and at most 1", isThreshold);
+    this.threshold = checkThreshold(threshold);
   }
 
   /** How many ids it holds. */

@@ -176,10 +176,10 @@ export class MinHash {
    * A signature from another build or release is read through its saved form.
    * @internal
    */
-  static local(signature: MinHash): MinHash {
+  static local(signature: MinHash, expected = "a MinHash"): MinHash {
     if (signature?.constructor === MinHash) return signature;
     if (typeof signature?.similarity !== "function" || typeof signature.toBytes !== "function") {
-      throw new TypeError(`Expected a MinHash, got ${describe(signature)}.`);
+      throw new TypeError(`Expected ${expected}, got ${describe(signature)}.`);
     }
     return MinHash.fromBytes(signature.toBytes(), { hasher: signature.hasher });
   }

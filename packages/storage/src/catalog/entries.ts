@@ -12,7 +12,7 @@ const VERSION = 1;
 
 /** One counter or history that a store holds. */
 export interface CatalogEntry {
-  kind: "visitors" | "history" | "sums" | "quantiles" | "top" | "audiences";
+  kind: "visitors" | "history" | "sums" | "quantiles" | "top" | "audiences" | "stories";
   prefix: string;
   /** A counter's length of period. */
   per?: "minute" | "hour" | "day" | "week" | "month";
@@ -64,13 +64,17 @@ function nameOf({ kind, prefix }: CatalogEntry): string {
   return `${describe(prefix)} (${kind})`;
 }
 
-/** Refuses a newcomer whose keys could be taken for those of an entry. A counter's keys end in a period, unlike a history's. */
+/** A counter's keys end in a period, unlike a history's. An article's id may end in anything. */
+function mayShareKeys(...kinds: CatalogEntry["kind"][]): boolean {
+  return kinds.includes("stories") || (kinds[0] === "history") === (kinds[1] === "history");
+}
+
+/** Refuses a newcomer whose keys could be taken for those of an entry. */
 export function checkPrefixIsFree(newcomer: CatalogEntry, entries: readonly CatalogEntry[]): void {
   const isOwn = ({ kind, prefix }: CatalogEntry): boolean => kind === newcomer.kind && prefix === newcomer.prefix;
   if (entries.some(isOwn)) return;
   const owner = entries.find(
-    ({ kind, prefix }) =>
-      (kind === "history") === (newcomer.kind === "history") && overlap(`${prefix}:`, `${newcomer.prefix}:`),
+    ({ kind, prefix }) => mayShareKeys(kind, newcomer.kind) && overlap(`${prefix}:`, `${newcomer.prefix}:`),
   );
   if (!owner) return;
   throw incompatible(

@@ -1,0 +1,84 @@
+import { checkClock, checkOptions, normalizeKey, parseDuration, Turns } from "@pds/core";
+import type { Hasher } from "@pds/hash";
+import { resolveHasher } from "@pds/hash/internal";
+import { type Clock, type Duration, memoryStore, type Store } from "@pds/storage";
+import { checkStore, Listing } from "@pds/storage/internal";
+import { checkThreshold } from "../search/banding";
+import { checkComparable, MinHash } from "../signature/minhash";
+import { Assignment } from "./assignment";
+import { SIGNATURE_SIZE } from "./records";
+import { type StorySettings, StoryStore } from "./story-store";
+
+/** Options for a `StoryIndex`. Every process on one prefix must give the same threshold and hasher. */
+export interface StoryIndexOptions {
+  /** Where the stories live. Default: a `memoryStore` on the same clock. */
+  store?: Store;
+  /** How long after its first article a story takes in copies. */
+  window: Duration;
+  /** The least similarity of a copy to its story's first article: above 0, and at most 1. Default: 0.8. */
+  threshold?: number;
+  /** What every store key starts with. Default: `"story"`. */
+  prefix?: string;
+  /** Default: `murmur64a()`. */
+  hasher?: Hasher;
+  /** Default: `Date.now`. */
+  now?: Clock;
+}
+
+/**
+ * Gives an article and its near-duplicates one story id, in every process that shares the store.
+ *
+ * @example
+ * ```js
+ * import { StoryIndex } from "@pds/minhash";
+ *
+ * const stories = new StoryIndex({ window: "2d" });
+ * await stories.assign("wire-1", "Storm closes the harbour for a second day");
+ * console.log(await stories.assign("paper-7", "STORM closes the harbour, for a second day!")); // wire-1
+ * ```
+ */
+export class StoryIndex {
+  private readonly settings: StorySettings;
+  private readonly store: StoryStore;
+  private readonly listing: Listing;
+  /** Copies in one process go in the order of calling, so that only processes race. */
+  private readonly turns = new Turns();
+
+  constructor(options: StoryIndexOptions) {
+    checkOptions(options, ["store", "window", "threshold", "prefix", "hasher", "now"]);
+    const { now, store = memoryStore({ now }), threshold = 0.8, prefix = "story" } = options;
+    this.settings = {
+      prefix: normalizeKey(prefix, "prefix"),
+      window: parseDuration("window", options.window),
+      threshold: checkThreshold(threshold),
+      hasher: resolveHasher(options.hasher),
+      now: checkClock(now),
+    };
+    this.store = new StoryStore(checkStore(store), this.settings);
+    this.listing = new Listing(store, { kind: "stories", prefix: this.settings.prefix }, this.settings.now);
+  }
+
+  /**
+   * The id of the first article that this one most resembles, if that is within `threshold` and no older than `window`.
+   * Otherwise it begins a story, and gets its own id. For 1.25 windows an id gets the same answer again, whatever its
+   * text, so a call that failed can be repeated. A signature must have the default size and this index's hasher.
+   */
+  async assign(id: string, textOrSignature: string | MinHash): Promise<string> {
+    const article = normalizeKey(id, "id");
+    const signature = this.signatureOf(textOrSignature);
+    const { store, settings, listing } = this;
+    return this.turns.change([store.articleKey(article), ...store.bandKeys(signature)], async () => {
+      if (!listing.mayWrite) await listing.beforeWrite();
+      return new Assignment(store, settings).storyOf(article, signature);
+    });
+  }
+
+  private signatureOf(given: string | MinHash): MinHash {
+    const { hasher } = this.settings;
+    if (typeof given === "string") return MinHash.fromText(given, { size: SIGNATURE_SIZE, hasher });
+    const signature = MinHash.local(given, "a text or a MinHash");
+    checkComparable({ size: SIGNATURE_SIZE, hasher }, signature);
+    // The caller may change its own while the call is under way.
+    return signature.clone();
+  }
+}
