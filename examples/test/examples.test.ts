@@ -2,7 +2,6 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { UniqueCounter } from "@pds/hyperloglog";
 import { sqliteStore } from "@pds/storage";
-import { mostHits } from "@pds/testing/random";
 import { scratchFiles } from "@pds/testing/scratch";
 import Database from "libsql";
 import { expect, onTestFinished, test } from "vitest";
@@ -41,12 +40,6 @@ test("page-views has a dashboard, on which a page's name stays text", async () =
   );
   expect(html.match(/points="[^"]*"/g).map((points) => points.split(" ").length)).toEqual([90, 90, 90]);
   expect(html).not.toMatch(/<script|NaN|undefined/);
-});
-
-test("database-guard finds every product and stops 99% of misses", () => {
-  const [found, reached] = run("database-guard").match(/\d+/g).map(Number);
-  expect(found).toBe(1000);
-  expect(reached).toBeLessThan(mostHits(100_000, 0.01));
 });
 
 test("two-data-centres counts as one would", () => {

@@ -1,5 +1,6 @@
 /** Why a call failed, when the cause is not a bad argument. */
-export type ErrorCode = "PDS_CORRUPT" | "PDS_UNSUPPORTED_VERSION" | "PDS_INCOMPATIBLE" | "PDS_FULL" | "PDS_UNAVAILABLE";
+export type ErrorCode =
+  "PDS_CORRUPT" | "PDS_UNSUPPORTED_VERSION" | "PDS_INCOMPATIBLE" | "PDS_FULL" | "PDS_UNAVAILABLE" | "PDS_MISSING";
 
 /** Recognise it by `code`: each package bundles its own copy, so there is no class to test against. */
 export interface PdsError extends Error {

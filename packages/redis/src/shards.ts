@@ -4,6 +4,7 @@
  *   the manifest's id, 16 hexadecimal digits | what that kind of filter keeps
  *
  * Every use of a shard checks the id, so one that was evicted, deleted or made anew is an error and never "not seen".
+ * fixed/ adds what a rebuild needs.
  */
 
 import { corrupt, describe, incompatible, normalizeKey, pdsError } from "@pds/core";
@@ -14,7 +15,8 @@ import { type Connection, textOf } from "./connection";
 import { randomHex } from "./hex";
 import { scan } from "./scan";
 
-const VERSION = 1;
+/** What `open` writes. */
+export const VERSION = 1;
 export const ID_BYTES = 16;
 
 export type Manifest<Settings> = Settings & {
@@ -27,6 +29,8 @@ export type Manifest<Settings> = Settings & {
 /** What differs between the kinds of shared filter. */
 export interface FilterKind<Settings> {
   readonly className: string;
+  /** The highest version of its manifest. */
+  readonly latestVersion: number;
   isValid(stored: Partial<Settings>): boolean;
   /** The settings that every worker must agree on, in words. */
   describe(settings: Settings): string;
@@ -47,7 +51,6 @@ return { redis.call('GET', KEYS[1]), time[1] * 1000 + math.floor(time[2] / 1000)
 
 const SWAP =
   "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('SET', KEYS[1], ARGV[2], 'KEEPTTL') end return 1";
-const EXPIRE_AT = "return redis.call('PEXPIREAT', KEYS[1], ARGV[1])";
 
 // ARGV: the id. Whatever has another belongs to a filter that replaced this one.
 const DELETE_SHARD =
@@ -63,7 +66,7 @@ export const CHECK_SHARD = "if redis.call('GETRANGE', KEYS[1], 0, 15) ~= ARGV[1]
 export const KEEP_SHARD =
   "if redis.call('EXISTS', KEYS[1]) == 1 then return redis.call('GETRANGE', KEYS[1], 0, 15) == ARGV[1] and 1 or 0 end";
 
-function parseManifest<Settings>(kind: FilterKind<Settings>, name: string, text: string): Manifest<Settings> {
+export function parseManifest<Settings>(kind: FilterKind<Settings>, name: string, text: string): Manifest<Settings> {
   let manifest: Manifest<Settings> | undefined;
   try {
     manifest = JSON.parse(text);
@@ -71,8 +74,9 @@ function parseManifest<Settings>(kind: FilterKind<Settings>, name: string, text:
     // Reported below, with every other value that is no manifest.
   }
   if (typeof manifest?.version === "number" && typeof manifest.id === "string") {
-    if (manifest.version === VERSION && kind.isValid(manifest)) return manifest;
-    if (manifest.version > VERSION) {
+    if (manifest.version >= VERSION && manifest.version <= kind.latestVersion && kind.isValid(manifest))
+      return manifest;
+    if (manifest.version > kind.latestVersion) {
       throw pdsError(
         "PDS_UNSUPPORTED_VERSION",
         `The filter ${JSON.stringify(name)} has version ${manifest.version}. Upgrade pds.`,
@@ -82,16 +86,51 @@ function parseManifest<Settings>(kind: FilterKind<Settings>, name: string, text:
   throw corrupt(`Key ${JSON.stringify(name)} holds something other than a ${kind.className}.`);
 }
 
-function shardPrefix(name: string): string {
-  return `${name}:shard:`;
+export function checkSameSettings<Settings>(
+  kind: FilterKind<Settings>,
+  name: string,
+  stored: Settings,
+  wanted: Settings,
+): void {
+  if (kind.describe(stored) === kind.describe(wanted)) return;
+  throw incompatible(`The filter ${JSON.stringify(name)} has ${kind.describe(stored)}, not ${kind.describe(wanted)}.`);
+}
+
+/** `given` is what a filter's `delete` was called with. */
+export function checkNoItem(given: readonly unknown[]): void {
+  if (given.length === 0) return;
+  throw new TypeError(
+    `delete() removes the whole filter and takes no item, got ${describe(given[0])}. A Bloom filter cannot remove one.`,
+  );
+}
+
+export function damaged(className: string, name: string, what: string): Error {
+  return corrupt(
+    `The filter ${JSON.stringify(name)} ${what}: it expired, was evicted or was deleted. ${className}.delete() clears the rest.`,
+  );
+}
+
+export function replaced(name: string): Error {
+  return corrupt(`The filter ${JSON.stringify(name)} is gone or was replaced since it was opened. Open it again.`);
+}
+
+/** What a rebuild makes has its id in its keys, so that it can stand beside what it replaces. */
+export function shardPrefix(name: string, rebuiltId?: string): string {
+  return `${name}:shard:${rebuiltId ? `${rebuiltId}:` : ""}`;
+}
+
+/** Every shard under a name, whichever manifest it belonged to. This scans the server's keys. */
+export async function findShards(connection: Connection, name: string): Promise<string[]> {
+  const prefix = shardPrefix(name);
+  const keys: string[] = [];
+  for await (const key of scan(connection, prefix))
+    if (/^([\da-f]{16}:)?\d+$/.test(key.slice(prefix.length))) keys.push(key);
+  return keys;
 }
 
 /** Deletes whatever is left of a filter of any kind, without its manifest's help. */
 export async function deleteByName(connection: Connection, name: string): Promise<void> {
-  const prefix = shardPrefix(normalizeKey(name, "name"));
-  const keys: string[] = [];
-  for await (const key of keysIn(scan(connection, prefix))) if (/^\d+$/.test(key.slice(prefix.length))) keys.push(key);
-  await connection.delete(keys);
+  await connection.delete(await findShards(connection, normalizeKey(name, "name")));
   await connection.delete([name]);
 }
 
@@ -124,17 +163,11 @@ export class Shards<Settings> {
     const reply = await connection.run(CLAIM, name, [JSON.stringify(wanted), ttl === Infinity ? "" : `${ttl}`]);
     const [stored, now, left] = reply as [Uint8Array, number, number];
     const manifest = parseManifest(kind, name, textOf(stored));
-    if (kind.describe(manifest) !== kind.describe(settings)) {
-      throw incompatible(
-        `The filter ${JSON.stringify(name)} has ${kind.describe(manifest)}, not ${kind.describe(settings)}.`,
-      );
-    }
+    checkSameSettings(kind, name, manifest, settings);
     const shards = new Shards(connection, name, kind, manifest);
-    if (!manifest.isReady) {
+    if (!manifest.isReady && manifest.version === VERSION) {
       await shards.make(left < 0 ? "" : `${now + left}`);
       await connection.run(SWAP, name, [stored, JSON.stringify({ ...manifest, isReady: true })]);
-    } else if (left >= 0 && left < ttl && ttl !== Infinity) {
-      await inBatches([...shards.keys(), name], (key) => connection.run(EXPIRE_AT, key, [`${now + ttl}`]));
     }
     return shards;
   }
@@ -150,13 +183,8 @@ export class Shards<Settings> {
     throw await this.explainingLoss;
   }
 
-  /** `given` is what the filter's `delete` was called with. */
   async delete(given: readonly unknown[]): Promise<void> {
-    if (given.length > 0) {
-      throw new TypeError(
-        `delete() removes the whole filter and takes no item, got ${describe(given[0])}. A Bloom filter cannot remove one.`,
-      );
-    }
+    checkNoItem(given);
     const { id } = this.manifest;
     // The manifest goes last, so that an opener in between finds a damaged filter and does not mix a new one into it.
     await inBatches(this.keys(), (key) => this.connection.run(DELETE_SHARD, key, [id]));
@@ -179,12 +207,7 @@ export class Shards<Settings> {
 
   /** Advises clearing the name only while it is still this filter's. */
   private async lostData(what: string): Promise<Error> {
-    const subject = `The filter ${JSON.stringify(this.name)}`;
-    if ((await this.connection.run(IS_IN_FORCE, this.name, [this.manifest.id])) !== 1) {
-      return corrupt(`${subject} is gone or was replaced since it was opened. Open it again.`);
-    }
-    return corrupt(
-      `${subject} ${what}: it expired, was evicted or was deleted. ${this.kind.className}.delete() clears the rest.`,
-    );
+    const isInForce = (await this.connection.run(IS_IN_FORCE, this.name, [this.manifest.id])) === 1;
+    return isInForce ? damaged(this.kind.className, this.name, what) : replaced(this.name);
   }
 }

@@ -1,74 +1,46 @@
 import type { BloomFilterOptions, BloomFilterStats } from "@pds/bloom";
-import { type Design, designFor, locate, segmentBytesOf, statsFor } from "@pds/bloom/internal";
-import { describeHasher, normalizeKey, parseDuration } from "@pds/core";
+import { checkErrorRate, designFor, statsFor } from "@pds/bloom/internal";
+import {
+  checkBoolean,
+  checkCollection,
+  checkInteger,
+  describeHasher,
+  isAsyncIterable,
+  normalizeKey,
+  parseDuration,
+} from "@pds/core";
 import type { Hasher, Item } from "@pds/hash";
 import { normalizeItem, resolveHasher } from "@pds/hash/internal";
 import type { Duration } from "@pds/storage";
 import { Connection, type RedisClient, type RedisOptions } from "./connection";
-import { Questions } from "./questions";
-import { CHECK_SHARD, deleteByName, type FilterKind, ID_BYTES, KEEP_SHARD, Shards } from "./shards";
+import { ADD, Bits, HAS } from "./fixed/bits";
+import { Follower } from "./fixed/follower";
+import { tidy } from "./fixed/leftovers";
+import { FIXED, MAX_BYTES, ManifestKey, missing } from "./fixed/manifest";
+import { Rebuild } from "./fixed/rebuild";
+import { askAbout } from "./questions";
+import { checkNoItem, checkSameSettings, deleteByName, Shards } from "./shards";
 
 /** Options for `SharedBloomFilter.open`. Every worker must give the same capacity, error rate and hasher. */
 export interface SharedBloomFilterOptions extends BloomFilterOptions, RedisOptions {
   /** The whole filter expires this long after it is made. Opening it again with a ttl extends that. Default: never. */
   ttl?: Duration;
+  /** Whether a missing filter is made, empty. Otherwise it is `PDS_MISSING`. Default: true. */
+  create?: boolean;
 }
 
-const MAX_BYTES = 2 ** 38;
-
-/** Bits in one script, so that none blocks the server for over about a millisecond. */
-const BITS_PER_SCRIPT = 1024;
-
-// ARGV: the id, the bits an item has, then every item's offsets. Each returns a 1 or 0 for each item.
-const ADD = `${CHECK_SHARD}
-local hashes, answers = tonumber(ARGV[2]), {}
-for first = 3, #ARGV, hashes do
-  local fields, isNew = {}, 0
-  for i = 0, hashes - 1 do
-    fields[4 * i + 1], fields[4 * i + 2], fields[4 * i + 3], fields[4 * i + 4] = 'SET', 'u1', ARGV[first + i], '1'
-  end
-  for _, old in ipairs(redis.call('BITFIELD', KEYS[1], unpack(fields))) do
-    if old == 0 then isNew = 1 end
-  end
-  answers[#answers + 1] = isNew
-end
-return answers`;
-
-const HAS = `${CHECK_SHARD}
-local hashes, answers = tonumber(ARGV[2]), {}
-for first = 3, #ARGV, hashes do
-  local bit = 1
-  for at = first, first + hashes - 1 do
-    bit = redis.call('GETBIT', KEYS[1], ARGV[at])
-    if bit == 0 then break end
-  end
-  answers[#answers + 1] = bit
-end
-return answers`;
-
-const COUNT_BITS = `${CHECK_SHARD} return redis.call('BITCOUNT', KEYS[1], ${ID_BYTES}, -1)`;
-
-/** ARGV: the id, the offset of the last byte, the time of expiry or "". */
-const MAKE_SHARD = `${KEEP_SHARD}
-redis.call('SETRANGE', KEYS[1], ARGV[2], '\\0')
-redis.call('SETRANGE', KEYS[1], 0, ARGV[1])
-if ARGV[3] ~= '' then redis.call('PEXPIREAT', KEYS[1], ARGV[3]) end
-return 1`;
-
-interface Settings extends Design {
-  readonly hasher: string;
+/** Options for opening only a filter that exists. Without a capacity or error rate, it may have any. */
+export interface ExistingBloomFilterOptions extends Partial<SharedBloomFilterOptions> {
+  create: false;
 }
 
-/** After its id, shard I holds segment I, with the bits numbered as Redis numbers them. */
-const FIXED: FilterKind<Settings> = {
-  className: "SharedBloomFilter",
-  isValid: ({ shape }) =>
-    [shape?.hashes, shape?.slice, shape?.segments].every((size = 0) => Number.isInteger(size) && size >= 1),
-  describe: ({ capacity, errorRate, hasher }) => `capacity ${capacity}, errorRate ${errorRate} and ${hasher}`,
-  countShards: ({ shape }) => shape.segments,
-  makeShard: MAKE_SHARD,
-  makeArguments: ({ shape }, _shard, expiresAt) => [`${ID_BYTES + segmentBytesOf(shape) - 1}`, expiresAt],
-};
+/** Options for `SharedBloomFilter.rebuild`. Without a capacity, error rate or ttl, it keeps the old filter's. */
+export interface RebuildOptions extends Partial<BloomFilterOptions>, RedisOptions {
+  /** The new filter expires this long after it is whole. */
+  ttl?: Duration;
+}
+
+const OPTIONS = ["capacity", "errorRate", "ttl", "hasher"];
 
 /**
  * One Bloom filter for many workers, in plain Redis strings spread over keys. It needs no module.
@@ -85,28 +57,72 @@ const FIXED: FilterKind<Settings> = {
  * ```
  */
 export class SharedBloomFilter {
-  private readonly shards: Shards<Settings>;
+  private readonly follower: Follower;
   private readonly hasher: Hasher;
 
-  private constructor(shards: Shards<Settings>, hasher: Hasher) {
-    this.shards = shards;
+  private constructor(follower: Follower, hasher: Hasher) {
+    this.follower = follower;
     this.hasher = hasher;
   }
 
-  /** Opens the filter called `name`, allocating it if it is missing. Other parameters than it has are `PDS_INCOMPATIBLE`. */
-  static async open(client: RedisClient, name: string, options: SharedBloomFilterOptions): Promise<SharedBloomFilter> {
-    const connection = new Connection(client, options, ["capacity", "errorRate", "ttl", "hasher"]);
-    const { ttl = Infinity } = options;
+  /**
+   * Opens the filter called `name`. If it is missing it is allocated, or with `create: false` is `PDS_MISSING`.
+   * Other parameters than it has are `PDS_INCOMPATIBLE`.
+   */
+  static async open(
+    client: RedisClient,
+    name: string,
+    options: SharedBloomFilterOptions | ExistingBloomFilterOptions,
+  ): Promise<SharedBloomFilter> {
+    const key = new ManifestKey(new Connection(client, options, [...OPTIONS, "create"]), normalizeKey(name, "name"));
+    const { create = true, ttl: duration = Infinity } = options;
+    const ttl = parseDuration("ttl", duration);
     const hasher = resolveHasher(options.hasher);
-    const design = designFor(options, MAX_BYTES);
-    const shards = await Shards.open(
-      connection,
-      normalizeKey(name, "name"),
-      FIXED,
-      { ...design, hasher: describeHasher(hasher) },
-      parseDuration("ttl", ttl),
-    );
-    return new SharedBloomFilter(shards, hasher);
+    const design = checkBoolean("create", create)
+      ? designFor(options as SharedBloomFilterOptions, MAX_BYTES)
+      : undefined;
+    const { capacity, errorRate } = design ?? options;
+    const wanted = {
+      ...(capacity !== undefined && { capacity: checkInteger("capacity", capacity, 1) }),
+      ...(errorRate !== undefined && { errorRate: checkErrorRate(errorRate) }),
+      hasher: describeHasher(hasher),
+    };
+    const made = design && (await Shards.open(key.connection, key.name, FIXED, { ...design, ...wanted }, ttl)).manifest;
+
+    const reading = await key.read();
+    const { manifest, now, left } = reading;
+    const isNew = made?.isReady === false;
+    // A rebuild may have replaced it while its shards were being made.
+    if (isNew && made.id !== manifest?.id) await new Bits(key, made).delete();
+    await tidy(key, reading);
+    if (!manifest?.isReady) throw missing(key.name, manifest);
+    checkSameSettings(FIXED, key.name, manifest, { ...manifest, ...wanted });
+    if (!isNew && left >= 0 && left < ttl && ttl !== Infinity) {
+      await new Bits(key, manifest).extend(now + ttl);
+      await key.expireAt(manifest.id, now + ttl);
+    }
+    return new SharedBloomFilter(new Follower(key, manifest, create), hasher);
+  }
+
+  /**
+   * Makes the filter from `items`, or replaces it. Until the new one is whole, readers get the old one, or `PDS_MISSING`.
+   * Open handles follow by themselves, and whatever they add from the moment that the first item is asked for is kept.
+   * So pass a generator that runs its query then, and not a list that was read before.
+   *
+   * One that fails or dies leaves the old filter as it was. Of two at once the later takes over, and the earlier rejects
+   * with `PDS_INCOMPATIBLE`. The hasher cannot change.
+   */
+  static async rebuild(
+    client: RedisClient,
+    name: string,
+    items: Iterable<Item> | AsyncIterable<Item>,
+    options: RebuildOptions = {},
+  ): Promise<void> {
+    const key = new ManifestKey(new Connection(client, options, OPTIONS), normalizeKey(name, "name"));
+    if (!isAsyncIterable(items)) checkCollection("items", items);
+    const ttl = options.ttl === undefined ? undefined : parseDuration("ttl", options.ttl);
+    const rebuild = await Rebuild.begin(key, resolveHasher(options.hasher), options);
+    await rebuild.run(items, ttl);
   }
 
   /** Deletes whatever is left of a filter, even one that cannot be opened. This scans the server's keys. */
@@ -126,37 +142,26 @@ export class SharedBloomFilter {
 
   /** `add` for many items in few round trips. A bad item throws, and those before it are kept. */
   addEach(items: Iterable<Item>): Promise<boolean[]> {
-    return this.ask(ADD, items);
+    return askAbout(this.hasher, items, (questions) => this.follower.call("write", (bits) => bits.ask(ADD, questions)));
   }
 
   /** `has` for many items in few round trips. */
   hasEach(items: Iterable<Item>): Promise<boolean[]> {
-    return this.ask(HAS, items);
+    return askAbout(this.hasher, items, (questions) => this.follower.call("read", (bits) => bits.ask(HAS, questions)));
   }
 
   /** Its size and estimated load. The server counts the bits of every shard for this. */
-  async stats(): Promise<BloomFilterStats> {
-    const { manifest } = this.shards;
-    let setBits = 0;
-    for (let shard = 0; shard < manifest.shape.segments; shard++)
-      setBits += Number(await this.shards.run(COUNT_BITS, shard));
-    return statsFor(manifest, setBits);
-  }
-
-  /** Deletes the whole filter, but not one that has replaced it. Workers that still have it open get errors from then on. */
-  delete(): Promise<void>;
-  delete(...given: unknown[]): Promise<void> {
-    return this.shards.delete(given);
-  }
-
-  private ask(script: string, items: Iterable<Item>): Promise<boolean[]> {
-    const { shape } = this.shards.manifest;
-    const itemsPerScript = Math.floor(BITS_PER_SCRIPT / shape.hashes);
-    return new Questions(this.hasher, items, shape.segments).ask(itemsPerScript, (shard, batch) => {
-      const offsets = batch.flatMap(({ low, high }) =>
-        locate(shape, low, high).bits.map((bit) => `${8 * ID_BYTES + bit}`),
-      );
-      return this.shards.run(script, shard, [`${shape.hashes}`, ...offsets]);
+  stats(): Promise<BloomFilterStats> {
+    return this.follower.call("read", async (bits) => {
+      const answer = await bits.countBits();
+      return "value" in answer ? { ...answer, value: statsFor(bits.generation, answer.value) } : answer;
     });
+  }
+
+  /** Deletes the whole filter, but not one that `open` has made anew. Workers that still have it open get errors from then on. */
+  delete(): Promise<void>;
+  async delete(...given: unknown[]): Promise<void> {
+    checkNoItem(given);
+    await this.follower.delete();
   }
 }

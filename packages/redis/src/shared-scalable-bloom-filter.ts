@@ -19,7 +19,7 @@ import { ADD, DROP_EXPIRED, HAS, LIST_LAYERS } from "./growing/scripts";
 import { checkSettings, GROWING, packSettings, type Settings } from "./growing/settings";
 import { growingStats, type LayerRow } from "./growing/stats";
 import { Sweeper } from "./growing/sweeper";
-import { type Question, Questions } from "./questions";
+import { askAbout, askShards, type Question } from "./questions";
 import { deleteByName, Shards } from "./shards";
 
 /** Options for `SharedScalableBloomFilter.open`. Every worker must give the same error rate, window, renew and hasher. */
@@ -133,17 +133,17 @@ export class SharedScalableBloomFilter {
   /** `add` for many items in few round trips. A bad item throws, and those before it are kept. */
   async addEach(items: Iterable<Item>): Promise<boolean[]> {
     const time = this.now?.();
-    const questions = new Questions(this.hasher, items, this.shards.count);
-    // Before the items, so that a sweep that fails takes no answers with it.
-    await this.sweeper?.sweepIfDue(time);
-    return questions.ask(ITEMS_PER_SCRIPT, (shard, batch) => this.run(ADD, shard, time, packHashes(batch)));
+    return askAbout(this.hasher, items, async (questions) => {
+      // Before the items, so that a sweep that fails takes no answers with it.
+      await this.sweeper?.sweepIfDue(time);
+      return this.ask(ADD, questions, time);
+    });
   }
 
   /** `has` for many items in few round trips. */
   async hasEach(items: Iterable<Item>): Promise<boolean[]> {
     const time = this.now?.();
-    const questions = new Questions(this.hasher, items, this.shards.count);
-    return questions.ask(ITEMS_PER_SCRIPT, (shard, batch) => this.run(HAS, shard, time, packHashes(batch)));
+    return askAbout(this.hasher, items, (questions) => this.ask(HAS, questions, time));
   }
 
   /**
@@ -160,6 +160,12 @@ export class SharedScalableBloomFilter {
   delete(): Promise<void>;
   delete(...given: unknown[]): Promise<void> {
     return this.shards.delete(given);
+  }
+
+  private ask(script: string, questions: readonly Question[], time: number | undefined): Promise<boolean[]> {
+    return askShards(questions, this.shards.count, ITEMS_PER_SCRIPT, (shard, batch) =>
+      this.run(script, shard, time, packHashes(batch)),
+    );
   }
 
   private async run(script: string, shard: number, time: number | undefined, ...rest: Uint8Array[]): Promise<unknown> {

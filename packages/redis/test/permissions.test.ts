@@ -53,6 +53,8 @@ describeLive("the documented permissions", () => {
         await urls.add("a");
         expect([await urls.has("a"), (await urls.stats()).approximateCount]).toEqual([true, 1]);
       }
+      await SharedBloomFilter.rebuild(client, "urls", ["b"], { ttl: Infinity });
+      expect(await (await SharedBloomFilter.open(client, "urls", { create: false })).has("b")).toBe(true);
       await SharedBloomFilter.delete(client, "urls");
     });
 
