@@ -22,6 +22,11 @@ function showVerdicts() {
   }
 }
 
-addresses.value = new URLSearchParams(location.hash.slice(1)).getAll("check").join("\n");
+function checkLinked() {
+  addresses.value = new URLSearchParams(location.hash.slice(1)).getAll("check").join("\n");
+  showVerdicts();
+}
+
 addresses.addEventListener("input", showVerdicts);
-showVerdicts();
+addEventListener("hashchange", checkLinked);
+checkLinked();

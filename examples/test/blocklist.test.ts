@@ -1,5 +1,6 @@
 import { execFile, spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { promisify } from "node:util";
 import { describeUnless } from "@pds/testing/live";
@@ -25,7 +26,7 @@ const file = scratchFiles();
 const hosts = Array.from({ length: 20_000 }, (_, i) => `ads-${i}.example`);
 
 test("the blocklist's page grows by 3.4 bytes a host", () => {
-  const growth = run("blocklist/build", hosts.join("\n")).length - run("blocklist/build").length;
+  const growth = run("blocklist/build", hosts.join("\n")).length - run("blocklist/build", hosts[0]).length;
   expect(growth / hosts.length).toBeCloseTo(3.4, 1);
 });
 
@@ -33,6 +34,16 @@ test("a line that is no host is refused, and no page is written", () => {
   const built = spawnSync(process.execPath, [pathOf("blocklist/build")], { input: "a.example\n0.0.0.0 b.example\n" });
   expect([built.status, `${built.stdout}`]).toEqual([1, ""]);
   expect(`${built.stderr}`).toMatch(/"0.0.0.0 b.example"/);
+});
+
+test("the list may be a file, and one that is missing or has no hosts is refused", () => {
+  const buildFrom = (path) => spawnSync(process.execPath, [pathOf("blocklist/build"), path], { encoding: "utf8" });
+  const [list, empty] = [file(), file()];
+  writeFileSync(list, "\ufeffa.example\r\nb.example");
+  writeFileSync(empty, "# Nothing yet\n");
+  expect(buildFrom(list).stdout).toMatch(/name="viewport".*against 2 hosts.*Subdomains are not covered/s);
+  expect(buildFrom(empty)).toMatchObject({ status: 1, stdout: "", stderr: expect.stringMatching(/no hosts/) });
+  expect(buildFrom(file())).toMatchObject({ status: 1, stdout: "", stderr: expect.stringMatching(/no such file/) });
 });
 
 test("a pattern or a row of hosts is no host, since it would block nothing", () => {
