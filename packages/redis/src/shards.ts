@@ -123,7 +123,7 @@ export function shardPrefix(name: string, rebuiltId?: string): string {
 export async function findShards(connection: Connection, name: string): Promise<string[]> {
   const prefix = shardPrefix(name);
   const keys: string[] = [];
-  for await (const key of scan(connection, prefix))
+  for await (const key of keysIn(scan(connection, prefix)))
     if (/^([\da-f]{16}:)?\d+$/.test(key.slice(prefix.length))) keys.push(key);
   return keys;
 }

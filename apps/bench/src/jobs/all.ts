@@ -6,6 +6,7 @@ import { dashboardFigures } from "./dashboard";
 import type { Figure } from "./figure";
 import { frequencyFigures } from "./frequency";
 import { frontierFigures } from "./frontier";
+import { guardFigures } from "./guard";
 import { hasherFigures, scalingFigures } from "./hashing";
 import { interopFigures } from "./interop";
 import { largeFigures } from "./large";
@@ -14,6 +15,7 @@ import { quantilesFigures } from "./quantiles";
 import { ribbonFigures } from "./ribbon";
 import { smallFigures } from "./small";
 import { stallFigures } from "./stores";
+import { storiesFigures } from "./stories";
 import { thetaFigures } from "./theta";
 import { counterFigures, postgresFigures, redisFigures, sqliteFigures } from "./visitors";
 
@@ -34,12 +36,14 @@ export const JOBS = {
   command: commandFigures,
   large: largeFigures,
   frontier: frontierFigures,
+  guard: guardFigures,
   claims: claimsFigures,
   cuckoo: cuckooFigures,
   ribbon: ribbonFigures,
   frequency: frequencyFigures,
   quantiles: quantilesFigures,
   minhash: minhashFigures,
+  stories: storiesFigures,
   scaling: scalingFigures,
   theta: thetaFigures,
   interop: interopFigures,

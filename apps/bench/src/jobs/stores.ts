@@ -42,15 +42,19 @@ export function withStore<T>(name: string, folder: string, work: (store: Store) 
   return work(name === "SQLite" ? sqliteStore(new Database(join(folder, `${crypto.randomUUID()}.db`))) : memoryStore());
 }
 
+/** Each store's name, and why it cannot be run here, if it cannot. */
+export function storeObstacles(): [string, string | false][] {
+  return [
+    ["memory", false],
+    ["SQLite", false],
+    ["Redis", !hasRedis() && NO_REDIS],
+    ["PostgreSQL", !hasPostgres() && NO_POSTGRES],
+  ];
+}
+
 export function stallFigures(scale: number, folder: string): Figure[] {
   const pages = 1e5 * scale;
-  const obstacles = {
-    memory: false,
-    SQLite: false,
-    Redis: !hasRedis() && NO_REDIS,
-    PostgreSQL: !hasPostgres() && NO_POSTGRES,
-  };
-  return Object.entries(obstacles).map(([store, obstacle]) => {
+  return storeObstacles().map(([store, obstacle]) => {
     const name = `the longest stall of the event loop over ${formatCount(pages)} pages, in ${store}`;
     if (typeof obstacle === "string") return { name, value: obstacle };
     const { flush, count } = outputOf<{ flush: number; count: number }>("stalls.main.js", store, pages, folder);

@@ -91,6 +91,11 @@ export const JOB_NOTES: Record<JobName, JobNote> = {
     about: "What a shared filter that grows pays in memory and time, over one whose final size was known in advance.",
     headline: /memory/,
   },
+  guard: {
+    topic: FILTERS,
+    title: "A guard in front of PostgreSQL",
+    about: "The queries and time that a SharedBloomFilter saves when most lookups are of rows that do not exist.",
+  },
   cuckoo: {
     topic: FILTERS,
     title: "Cuckoo filter",
@@ -120,6 +125,11 @@ export const JOB_NOTES: Record<JobName, JobNote> = {
     title: "Similar sets",
     about: "How quickly and how well MinHash estimates the overlap of sets and finds near-duplicates.",
     headline: /speed against/,
+  },
+  stories: {
+    topic: SKETCHES,
+    title: "Stories",
+    about: "Whether StoryIndex slows down as its store takes in a hundred times as many articles, in each store.",
   },
   command: {
     topic: TOOLS,
