@@ -2,9 +2,11 @@ import { execFile, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { describeUnless } from "@pds/testing/live";
 import { scratchFiles } from "@pds/testing/scratch";
+import { chromium } from "playwright-core";
 import { expect, onTestFinished, test } from "vitest";
 import { hostOf } from "../blocklist/host.mjs";
 import { pathOf, run } from "./run";
@@ -87,5 +89,24 @@ describeUnless(problem, "the blocklist in Chromium", () => {
     expect(shown).toEqual(Object.entries(verdicts).map(([address, verdict]) => asHtml(`${address}: ${verdict}`)));
     expect(stdout).toContain("against 20001 hosts");
     expect(requested.filter((path) => path !== "/favicon.ico")).toEqual(["/blocklist.html"]);
+  });
+
+  test("its verdicts follow the link, and match the box after Back", async () => {
+    const url = pathToFileURL(file(run("blocklist/build", "a.example"), "blocklist.html"));
+    const executablePath = `${spawnSync("which", [CHROMIUM]).stdout}`.trim();
+    const browser = await chromium.launch({ executablePath, args: ["--disable-quic"] });
+    onTestFinished(() => browser.close());
+    const page = await browser.newPage({ offline: true });
+    const shown = () =>
+      expect.poll(async () => [await page.inputValue("textarea"), await page.innerText("ul")], { timeout: 20_000 });
+    await page.goto(`${url}#check=a.example`);
+    await page.goto(`${url}#check=b.example`);
+    await shown().toEqual(["b.example", "b.example: not listed"]);
+    await page.goBack();
+    await shown().toEqual(["a.example", "a.example: blocked"]);
+    await page.fill("textarea", "c.example");
+    await page.goto("about:blank");
+    await page.goBack();
+    await shown().toEqual(["a.example", "a.example: blocked"]);
   });
 });

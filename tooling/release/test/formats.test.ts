@@ -5,6 +5,7 @@ import { gunzipSync } from "node:zlib";
 import * as bloom from "@pds/bloom";
 import * as hashers from "@pds/hash";
 import { HyperLogLog, UniqueCounter } from "@pds/hyperloglog";
+import { StoryIndex } from "@pds/minhash";
 import { redisStore, SharedBloomFilter } from "@pds/redis";
 import { ROOT, read } from "@pds/scripts/workspaces";
 import { memoryStore, postgresStore, sqliteStore } from "@pds/storage";
@@ -68,6 +69,26 @@ test("a history with merged generations and unseen items opens whole", async () 
   expect(await history.unseen("用户", [...own, ...merged])).toEqual(["item2", ...merged]);
 });
 
+test("a windowed filter that does not renew opens whole", () => {
+  const { now } = manualClock();
+  const filter = bloom.WindowedBloomFilter.fromJSON(JSON.parse(read(`${FIXTURES}/not-renewing.json`)), { now });
+  expect([filter.renew, filter.window, filter.addAll(numbered("item", 31))]).toEqual([false, 30 * DAY, 1]);
+});
+
+test("stories open whole, with two articles that a crash left unsettled", async () => {
+  const { now } = manualClock();
+  const store = memoryStore({ now });
+  for (const [key, value] of Object.entries(JSON.parse(read(`${FIXTURES}/stories.json`))))
+    await store.update([{ key, apply: () => Buffer.from(value, "base64") }]);
+  const stories = new StoryIndex({ store, now, window: "2d" });
+  const assigned = [
+    stories.assign("copy", ""),
+    stories.assign("new", numbered("word", 52).join(" ")),
+    stories.assign("later", ""),
+  ];
+  expect(await Promise.all(assigned)).toEqual(["首条", "首条", "earlier"]);
+});
+
 test("a SQLite store opens whole", async () => {
   const path = file();
   copyFileSync(join(ROOT, FIXTURES, "store.sqlite"), path);
@@ -106,6 +127,12 @@ describeLive("stored formats", () => {
     await counter.close();
     await redis.pfadd("expected", ...numbered("item", 100), "newcomer");
     expect(await redis.pfcount(key)).toBe(await redis.pfcount("expected"));
+  });
+
+  test("a rebuilt filter opens whole, with the marks of a rebuild that died", async () => {
+    const redis = await redisWith("rebuilt-filter.json");
+    const filter = await SharedBloomFilter.open(redis, "skus", { create: false });
+    expect(await filter.hasEach([...numbered("item", 100), "stranger"])).toEqual([...Array(100).fill(true), false]);
   });
 
   test("Redis keys open whole", async () => {
