@@ -118,6 +118,18 @@ test.each([
   },
 );
 
+test("copies that find the bands full of dead racers still meet", async () => {
+  const { open, store, clock, stories } = setUp();
+  for (const id of numbered("dead", 16)) {
+    // Its first two writes record and announce it.
+    let writes = 0;
+    const update = async (changes) => (++writes > 2 ? Promise.reject(new Error("Died.")) : store.update(changes));
+    const dying = open({ store: sparingCatalog({ ...store, update }, store), now: () => clock.time + 1 });
+    await expect(dying.assign(id, span(0))).rejects.toThrow("Died.");
+  }
+  expect(await Promise.all(["a", "b", "dead3", "c"].map((id) => stories.assign(id, span(0))))).toEqual([..."aaaa"]);
+});
+
 test("it is in the catalogue, and shares its prefix with nothing", async () => {
   const { stories, open, store } = setUp();
   await stories.assign("a", "A text");
