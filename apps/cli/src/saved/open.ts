@@ -102,9 +102,12 @@ export async function openSaved(path: string): Promise<Saved> {
       readEnvelope,
     ),
   );
-  if (savedKind === "CounterValue")
-    throw new InputError(`${nameOf(path)}: it is one value of a counter, not a saved sketch`);
-  const kind = savedKind === "SeenHistory2" ? "SeenHistory" : savedKind;
+  if (savedKind === "CounterValue" || savedKind === "StoryRecord") {
+    const owner = savedKind === "CounterValue" ? "counter" : "StoryIndex";
+    throw new InputError(`${nameOf(path)}: it is one value of a ${owner}, not a saved sketch`);
+  }
+  // A kind that ends in 2 is another form of the same class.
+  const kind = savedKind.replace(/2$/, "") as Exclude<typeof savedKind, `${string}2`>;
   const hasher = saved && (await HASHERS[saved.algorithm](saved.seed));
   const structure = inFile(path, () => CLASSES[kind].fromBytes(value, { hasher }));
   return { kind, format: `pds ${version}`, bytes: value.length, hasher, structure };
