@@ -1,3 +1,5 @@
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { DAY, manualClock } from "@pds/testing/clock";
 import { seeded } from "@pds/testing/random";
 import { describe, expect, test } from "vitest";
@@ -106,6 +108,29 @@ describe.each([
     await site.views.close();
     expect(await site.open().sum("/")).toBe(expected);
   });
+});
+
+test("retries keep none of their tries in memory, yet remember that the first may have arrived", async () => {
+  const site = setUp();
+  await failOnce(site, true);
+  const tries = [];
+  site.store.update.mockImplementation(async ([{ apply }]) => {
+    tries.push(new WeakRef(apply));
+    apply(undefined);
+    throw OUTAGE;
+  });
+  for (let retry = 0; retry < 20; retry++) await expect(site.views.flush()).rejects.toBe(OUTAGE);
+  site.store.update.mockReset().mockImplementation(site.inner.update);
+  await new Promise(setImmediate);
+  setFlagsFromString("--expose-gc");
+  runInNewContext("gc")();
+  expect(tries.filter((tried) => tried.deref()).length).toBeLessThan(3);
+
+  site.store.update.mockRejectedValueOnce(OUTAGE);
+  await expect(site.views.flush()).rejects.toBe(OUTAGE);
+  await oneShotWriters(site.open, 66);
+  await expect(site.views.flush()).rejects.toThrow(/may be lost/);
+  expect(await site.open().sum("/")).toBe(1066);
 });
 
 test("a write that keeps losing a race loses nothing, though hundreds pass it", async () => {

@@ -21,6 +21,8 @@ export class Delivery {
    * or ever does, it is as a later write than one of them.
    */
   private readonly doubtsFrom = new Map<Change["apply"], number>();
+  /** The least such count of the tries that have ended. No other matters, and an outage may bring thousands. */
+  private endedDoubtsFrom = Infinity;
 
   constructor(key: string, writer: bigint, sequence: number) {
     this.key = key;
@@ -31,12 +33,14 @@ export class Delivery {
   fateIn(ledger: Ledger): "arrived" | "missing" | "unknown" {
     const mark = ledger.marks.get(this.writer);
     if (mark) return mark.sequence >= this.sequence ? "arrived" : "missing";
-    return [...this.doubtsFrom.values()].some((writes) => ledger.forgotten > writes) ? "unknown" : "missing";
+    return ledger.forgotten > this.earliestDoubt ? "unknown" : "missing";
   }
 
   /** One try: what adds `sketch` to the key unless it may be there already. However often it runs, that happens once. */
   applying<Sketch>(archive: Archive<Sketch>, sketch: Sketch): Change["apply"] {
     if (archive.kind.isIdempotent) return archive.merging(this.key, sketch);
+    this.endedDoubtsFrom = this.earliestDoubt;
+    this.doubtsFrom.clear();
     const apply: Change["apply"] = (current) => {
       if (this.isOver) return undefined;
       const ledger = archive.ledgerOf(this.key, current);
@@ -51,5 +55,9 @@ export class Delivery {
     // Losing a race is no cause for doubt, however many others then write.
     onDiscard(apply, () => this.doubtsFrom.delete(apply));
     return apply;
+  }
+
+  private get earliestDoubt(): number {
+    return Math.min(this.endedDoubtsFrom, ...this.doubtsFrom.values());
   }
 }
