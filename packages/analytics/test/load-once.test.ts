@@ -2,6 +2,7 @@ import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { loadOnce } from "@pds/analytics";
 import { loadBatches } from "@pds/analytics/internal";
+import { copyStore } from "@pds/storage";
 import { DAY, manualClock } from "@pds/testing/clock";
 import { coded } from "@pds/testing/errors";
 import { seeded } from "@pds/testing/random";
@@ -149,6 +150,20 @@ test("deleting some keys leaves a source loaded, and deleting everything does no
   expect(await keysOf(inner)).toEqual(["views:/:2026-10", expect.stringMatching(/^views:pds-load:month:/)]);
   await loadViews("log", 3, views);
   expect(await views.sum("/")).toBe(3);
+});
+
+test("a load that was copied to a store with another name for its zone goes on where it was killed", async () => {
+  const [from, to] = [setUp({ timeZone: "Asia/Calcutta" }), setUp({ timeZone: "Asia/Kolkata" })];
+  await loadViews("log", 3, from.views);
+  interceptCounts(from, (changes) => from.inner.update(changes).then(() => Promise.reject(OUTAGE)));
+  await expect(loadViews("log", 5, from.views)).rejects.toBe(OUTAGE);
+  await loadViews("other", 100, to.views);
+  await copyStore(from.inner, to.inner);
+  const views = to.open();
+  await loadViews("log", 6, views);
+  expect(await views.sum("/")).toBe(106);
+  await views.delete(ALL);
+  expect(await keysOf(to.inner)).toEqual([]);
 });
 
 test("the counters take nothing else meanwhile: an add throws, and another load waits", async () => {

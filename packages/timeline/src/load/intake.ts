@@ -53,14 +53,17 @@ export class Intake<Sketch> {
   readonly archive: Archive<Sketch>;
   readonly cursorKey: string;
   private readonly id: bigint;
+  /** Of the zone, in the cursor's key and in those of the counts. */
+  private readonly spelling: number;
   private cursor: Cursor;
   private journal: Journal<Sketch> = [];
   private bytes = 0;
 
-  constructor(parts: Parts<Sketch>, archive: Archive<Sketch>, source: string, id: bigint) {
+  constructor(parts: Parts<Sketch>, archive: Archive<Sketch>, source: string, id: bigint, spelling: number) {
     this.parts = parts;
     this.archive = archive;
-    this.cursorKey = archive.keys.cursorOf(id);
+    this.cursorKey = archive.keys.cursorOf(id, spelling);
+    this.spelling = spelling;
     this.id = id;
     this.cursor = { source, done: 0, begun: [], digests: [] };
   }
@@ -68,6 +71,10 @@ export class Intake<Sketch> {
   /** How many of the source's rows the counter is known to have. */
   get done(): number {
     return this.cursor.done;
+  }
+
+  get hasBegun(): boolean {
+    return this.cursor.done > 0 || this.cursor.begun.length > 0;
   }
 
   get isFull(): boolean {
@@ -134,7 +141,7 @@ export class Intake<Sketch> {
     const byPeriod = new Map<Period, Map<string, KeyLoad<Sketch>>>();
     const byKey = new Map<string, KeyLoad<Sketch>>();
     const loadOf = (page: string, period: Period): KeyLoad<Sketch> => {
-      const key = this.archive.keys.keyOf(normalizeKey(page), period.label);
+      const key = this.archive.keys.keyOf(normalizeKey(page), period.label, this.spelling);
       const load = byKey.get(key) ?? new KeyLoad<Sketch>(key, retention.ttlOf(period, now));
       byKey.set(key, load);
       byPeriod.set(period, (byPeriod.get(period) ?? new Map()).set(page, load));
@@ -166,7 +173,7 @@ export class Intake<Sketch> {
   private async clearDoubts(loads: readonly KeyLoad<Sketch>[]): Promise<void> {
     const { store, keys } = this.archive;
     const sources = [...new Set(loads.flatMap(({ doubt }) => [...(doubt?.loads.keys() ?? [])]))];
-    const cursorKeys = sources.map((source) => keys.cursorOf(source));
+    const cursorKeys = sources.map((source) => keys.cursorOf(source, this.spelling));
     const [values] = await Promise.all([store.read(cursorKeys), this.readCursor()]);
     const progress = new Map(
       values.map((value, i) => [sources[i], value ? decodeCursor(cursorKeys[i], value).done : 0]),

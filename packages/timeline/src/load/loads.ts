@@ -25,11 +25,15 @@ export class Loads<Sketch> {
     this.areUnderWay = true;
   }
 
+  /** A source goes on under the spelling of the zone that it began under, since only those keys know what they have of it. */
   async begin(source: string, id: bigint): Promise<Intake<Sketch>> {
-    const intake = new Intake(this.parts, (await this.parts.gate.toWrite()).archive, source, id);
-    await intake.readCursor();
-    this.intake = intake;
-    return intake;
+    const { archive } = await this.parts.gate.toWrite();
+    const intakes = archive.keys.cursorPrefixes.map(
+      (_, spelling) => new Intake(this.parts, archive, source, id, spelling),
+    );
+    await Promise.all(intakes.map((intake) => intake.readCursor()));
+    this.intake = intakes.find(({ hasBegun }) => hasBegun) ?? intakes[0];
+    return this.intake;
   }
 
   record<Value>(key: string, period: Period | undefined, add: Add<Sketch, Value>, value: Value): void {

@@ -1,5 +1,5 @@
 import type { Period } from "@pds/calendar";
-import { batchesOf, decodeStored, Pacer } from "@pds/core";
+import { batchesOf, decodeStored, Pacer, sharedStart } from "@pds/core";
 import type { Change, Store } from "@pds/storage";
 import { type Scanned, type ScanWishes, scanKeys } from "@pds/storage/internal";
 import type { Selection } from "../read/selection";
@@ -120,7 +120,7 @@ export class Archive<Sketch> {
   }
 
   private async deleteCursors(): Promise<void> {
-    for await (const { keys } of this.scan(this.keys.cursorPrefix)) {
+    for await (const { keys } of this.scan(sharedStart(this.keys.cursorPrefixes))) {
       const cursors = keys.filter((key) => this.keys.isCursor(key));
       if (cursors.length > 0) await this.store.delete(cursors);
     }

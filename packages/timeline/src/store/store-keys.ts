@@ -12,8 +12,8 @@ export interface ParsedKey {
 export class StoreKeys {
   readonly prefix: string;
   /** A load's cursor is under the prefix too, so that whatever may reach or copies the counts does the same for it. */
-  readonly cursorPrefix: string;
-  /** One for each spelling of the zone. The first is written, and the others only read. */
+  readonly cursorPrefixes: readonly string[];
+  /** One for each spelling of the zone. The first is written, and the others only by a load that began under them. */
   private readonly suffixes: readonly string[];
   private readonly labelLength: number;
   private readonly labelPattern: RegExp;
@@ -21,7 +21,7 @@ export class StoreKeys {
   constructor(prefix: string, per: Per, zoneNames: Iterable<string>) {
     this.prefix = `${prefix}:`;
     this.suffixes = [...new Set(zoneNames)].map((name) => (name === "UTC" ? "" : `@${name}`));
-    this.cursorPrefix = `${this.prefix}pds-load:${per}${this.suffixes[0]}:`;
+    this.cursorPrefixes = this.suffixes.map((suffix) => `${this.prefix}pds-load:${per}${suffix}:`);
     this.labelLength = exampleLabel(per).length;
     this.labelPattern = labelPattern(per);
   }
@@ -39,13 +39,13 @@ export class StoreKeys {
     return this.suffixes.map((_, spelling) => this.keyOf(page, label, spelling));
   }
 
-  cursorOf(source: bigint): string {
-    return this.cursorPrefix + source.toString(16).padStart(16, "0");
+  cursorOf(source: bigint, spelling: number): string {
+    return this.cursorPrefixes[spelling] + source.toString(16).padStart(16, "0");
   }
 
-  /** For a key that starts with `cursorPrefix`, as a page's may too. */
+  /** A page's key may start as a cursor's does. */
   isCursor(key: string): boolean {
-    return /^[\da-f]{16}$/.test(key.slice(this.cursorPrefix.length));
+    return this.cursorPrefixes.includes(key.slice(0, -16)) && /^[\da-f]{16}$/.test(key.slice(-16));
   }
 
   /**
