@@ -176,6 +176,19 @@ test("the counters take nothing else meanwhile: an add throws, and another load 
   expect([await open().sum("/"), await views.sum("/")]).toEqual([107, 117]);
 });
 
+test.each([...KINDS, VISITORS])("a row may not be added to $prefix unless that is listed", async (kind) => {
+  const { views, settings } = setUp();
+  const other = kind.open(settings);
+  function take(row) {
+    views.add("/");
+    kind.add(other, "/", row);
+  }
+  await expect(loadOnce("log", upTo(3), [views], take)).rejects.toThrow(/loadOnce was not given this \w+Counter/);
+  kind.add(other, "/", 9);
+  await loadOnce("log", upTo(3), [views, other], take);
+  expect([await views.sum("/"), await kind.total(other, "/")]).toEqual([3, 4]);
+});
+
 test("a row that throws leaves none of its adds, and frees the counters", async () => {
   const { views } = setUp();
   const load = (amounts) =>

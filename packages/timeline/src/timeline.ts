@@ -20,6 +20,7 @@ import {
 import { memoryStore } from "@pds/storage";
 import { checkStore } from "@pds/storage/internal";
 import { Loads } from "./load/loads";
+import { rowInHand } from "./load/row-in-hand";
 import type { CounterOptions } from "./options";
 import { Questions } from "./read/questions";
 import { type Keys, Selection } from "./read/selection";
@@ -49,6 +50,7 @@ export class Timeline<Sketch> {
   private readonly buffer: PendingBuffer<Sketch>;
   private readonly reports: Reports;
   private readonly flusher: Flusher<Sketch>;
+  private readonly rowInHand = rowInHand();
   private period: Period = { label: "", start: 0, end: 0 };
   /** The text that was last given as `at`. */
   private named: { text: string; period: Period } | undefined = undefined;
@@ -100,6 +102,10 @@ export class Timeline<Sketch> {
   /** Outside a load, `add` in two steps, for a value that would have to be wrapped in an object. Undefined is a drop. */
   pendingFor(key: string, at: At): Pending<Sketch> | undefined {
     this.checkAdd(key);
+    if (this.rowInHand.isBeingTaken) {
+      const { counter } = this.kind.names;
+      throw new Error(`loadOnce was not given this ${counter}, so a rerun could lose or repeat its rows. List it too.`);
+    }
     const period = this.periodOf(at);
     const isOld = at !== undefined && !this.retention.isEndless && !this.retention.keeps(period, this.now());
     this.flusher.schedule();

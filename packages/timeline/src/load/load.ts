@@ -3,6 +3,7 @@ import type { Counter } from "../counter";
 import type { Timeline } from "../timeline";
 import { idOfSource } from "./cursor";
 import type { Intake } from "./intake";
+import { rowInHand } from "./row-in-hand";
 
 /** Enough to share the cost of a write among many rows, and little to do again after a kill. */
 const ROWS_PER_STRETCH = 2 ** 16;
@@ -74,6 +75,16 @@ async function takeAll<Row>(
   let dueAt = performance.now() + interval;
   let firstWanted = Math.min(...intakes.map(({ done }) => done));
   let newRows = 0;
+  const inHand = rowInHand();
+
+  function hand(row: Row): unknown {
+    inHand.isBeingTaken = true;
+    try {
+      return take(row);
+    } finally {
+      inHand.isBeingTaken = false;
+    }
+  }
 
   async function write(): Promise<void> {
     for (const intake of intakes) intake.check(stretch);
@@ -96,7 +107,7 @@ async function takeAll<Row>(
       let isFull = stretch.end - stretch.start === ROWS_PER_STRETCH;
       if (position >= firstWanted) {
         for (const intake of intakes) intake.row = position;
-        const taking = take(row) as PromiseLike<unknown> | undefined;
+        const taking = hand(row) as PromiseLike<unknown> | undefined;
         if (typeof taking?.then === "function") await taking;
         for (const intake of intakes) {
           intake.row = undefined;
