@@ -92,18 +92,27 @@ export function rejected(reason: unknown): Outcome {
   return { status: "rejected", reason };
 }
 
+/** A change, and what tells its listener that the value which it last gave was rolled back. */
+interface Watched {
+  readonly change: Change;
+  noteRollback?(): void;
+}
+
 /** Within one call, a database runs `apply` again only after a rollback: a commit that is in doubt ends the call. */
-function tellingOfRollbacks(change: Change): Change {
+function watchingForRollbacks(change: Change): Watched {
   const listener = discardListenerOf(change);
-  if (!listener) return change;
+  if (!listener) return { change };
   let last: Uint8Array | undefined;
-  function apply(current: Uint8Array | undefined): Uint8Array | undefined {
+  function noteRollback(): void {
     if (last) listener?.();
     last = undefined;
+  }
+  function apply(current: Uint8Array | undefined): Uint8Array | undefined {
+    noteRollback();
     last = change.apply(current);
     return last;
   }
-  return { ...change, apply };
+  return { change: { ...change, apply }, noteRollback };
 }
 
 /** How a database writes changes. */
@@ -114,14 +123,26 @@ export interface Transactions {
   write(changes: readonly Change[]): Promise<Outcome[]>;
   /** True if the error may be the fault of one row. */
   mayBlameRow(error: unknown): boolean;
+  /** True if a change that failed with this error was certainly not stored. */
+  isRolledBack(error: unknown): boolean;
+}
+
+/** Writes changes in order, in as few transactions as may be. */
+export async function writeInTransactions(given: readonly Change[], transactions: Transactions): Promise<Outcome[]> {
+  const watched = Array.from(given, watchingForRollbacks);
+  const changes = watched.map(({ change }) => change);
+  const outcomes = await writeHalving(changes, transactions);
+  for (const [i, outcome] of outcomes.entries()) {
+    if (outcome.status === "rejected" && transactions.isRolledBack(outcome.reason)) watched[i].noteRollback?.();
+  }
+  return outcomes;
 }
 
 /**
- * Writes changes in order, in as few transactions as may be. One that the database refuses is halved until the row at
- * fault fails alone. An outage fails all that is left at once, since each would wait it out again.
+ * A transaction that the database refuses is halved until the row at fault fails alone. An outage fails all that is left
+ * at once, since each would wait it out again.
  */
-export async function writeInTransactions(given: readonly Change[], transactions: Transactions): Promise<Outcome[]> {
-  const changes = given.map(tellingOfRollbacks);
+async function writeHalving(changes: readonly Change[], transactions: Transactions): Promise<Outcome[]> {
   const outcomes: Outcome[] = [];
   let size = transactions.size;
   while (outcomes.length < changes.length) {

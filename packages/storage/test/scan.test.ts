@@ -53,6 +53,43 @@ describe.each(["UTF-8", "UTF-16"])("in a SQLite file of %s", (encoding) => {
 describePostgres("in PostgreSQL", (server) => {
   test("a scan gives the wanted keys, and their small values", () =>
     expectScansEqualReads((now) => postgresStore(poolFor(server.address), { now })));
+
+  test("a change hears that its result is discarded if the write is refused, but not if its commit goes unanswered", async () => {
+    const pool = poolFor(server.address);
+    let failing = /^$/;
+    async function connect() {
+      const client = await pool.connect();
+      const query = (text, values) =>
+        failing.test(text) ? Promise.reject(new Error("Query read timeout")) : client.query(text, values);
+      return { query, release: (destroy) => client.release(destroy), on() {}, off() {} };
+    }
+    const store = postgresStore({ connect });
+    await store.update([put("key", 1)]);
+    for (const [statement, discards] of [
+      [/\bUPDATE\b.* SET\b/s, 1],
+      [/^COMMIT/, 0],
+    ]) {
+      failing = statement;
+      expect(await refusedChange(store)).toEqual({ status: "rejected", runs: 1, discards });
+    }
+  });
+});
+
+async function refusedChange(store) {
+  const [apply, listener] = [vi.fn(() => Uint8Array.of(1)), vi.fn()];
+  onDiscard(apply, listener);
+  const [{ status }] = await store.update([{ key: "key", apply }]);
+  return { status, runs: apply.mock.calls.length, discards: listener.mock.calls.length };
+}
+
+test("a change that SQLite refuses hears that its result is discarded, alone or in a group", async () => {
+  const database = new Database(":memory:");
+  const store = sqliteStore(database);
+  await store.update([put("first", 1)]);
+  database.exec("CREATE TRIGGER refuse BEFORE INSERT ON pds BEGIN SELECT RAISE(ABORT, 'no'); END");
+  for (const { status, runs, discards } of await Promise.all([store, store, store].map(refusedChange))) {
+    expect([status, runs > 0, discards]).toEqual(["rejected", true, runs]);
+  }
 });
 
 test("a change hears of each result that a rollback discards, and not of the one that stands", async () => {

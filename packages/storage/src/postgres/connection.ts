@@ -54,6 +54,13 @@ function explain(error: unknown, outcome = ""): unknown {
   return unavailable(`PostgreSQL is unavailable: ${messageOf(error)}.${outcome}`, error);
 }
 
+/** The errors that ended a transaction before its commit was sent. They are the driver's, so they get no property of ours. */
+const beforeCommit = new WeakSet<Error>();
+
+export function isRolledBack(error: unknown): boolean {
+  return beforeCommit.has(error as Error);
+}
+
 export function checkPool(pool: PostgresPool): void {
   const isSingleClient = typeof (pool as { escapeIdentifier?: unknown })?.escapeIdentifier === "function";
   if (typeof pool?.connect !== "function" || isSingleClient) {
@@ -99,18 +106,24 @@ export class PostgresConnection {
 
   /** Runs `work` in a transaction, and again in another if the first certainly came to nothing. */
   write<T>(work: (query: Query) => Promise<T>): Promise<T> {
-    return this.withRetries(async (query) => {
+    let hasSentCommit = false;
+    const writing = this.withRetries(async (query) => {
       await query(this.begin);
       const result = await work(query);
       if (result === ROLL_BACK) {
         await query("ROLLBACK");
         return result;
       }
+      hasSentCommit = true;
       // The server may have committed before its answer was lost, and a change must not apply twice.
       await query("COMMIT").catch((error) => {
         throw explain(error, " The write may have been stored.");
       });
       return result;
+    });
+    return writing.catch((error) => {
+      if (!hasSentCommit && error instanceof Error) beforeCommit.add(error);
+      throw error;
     });
   }
 

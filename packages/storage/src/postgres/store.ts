@@ -13,7 +13,7 @@ import { Gatherer } from "../gatherer";
 import { keysIn, offerScan, type Scanned, type ScanWishes } from "../scan";
 import type { Store } from "../store";
 import { checkTableName } from "../table-name";
-import { checkPool, PostgresConnection, type PostgresPool } from "./connection";
+import { checkPool, isRolledBack, PostgresConnection, type PostgresPool } from "./connection";
 import { PostgresTable } from "./table";
 import { mayBlameRow, PostgresWriter } from "./writer";
 
@@ -81,7 +81,7 @@ export function postgresStore(pool: PostgresPool, options: PostgresStoreOptions 
     expiries: (keys) => readEach(keys, timeLeft),
     async update(changes) {
       const write = writer.write.bind(writer);
-      return writeInTransactions(checkArray("changes", changes), { size: BATCH, write, mayBlameRow });
+      return writeInTransactions(checkArray("changes", changes), { size: BATCH, write, mayBlameRow, isRolledBack });
     },
     async delete(keys) {
       for (const batch of batchesOf(normalizeKeys(keys), BATCH)) await writer.remove(batch);

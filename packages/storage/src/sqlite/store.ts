@@ -52,7 +52,7 @@ const NOT_A_ROWS_FAULT = /within a transaction|readonly|not open|closed|not a da
 
 function inTransactions(changes: readonly Change[], write: Transactions["write"]): Promise<Outcome[]> {
   const mayBlameRow = (error: unknown): boolean => !NOT_A_ROWS_FAULT.test(messageOf(error));
-  return writeInTransactions(changes, { size: BATCH, write, mayBlameRow });
+  return writeInTransactions(changes, { size: BATCH, write, mayBlameRow, isRolledBack: () => true });
 }
 
 /** A store in a table of your SQLite database, safe across processes. Expired rows are deleted as others are written. */
