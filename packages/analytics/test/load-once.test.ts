@@ -78,6 +78,23 @@ test("it writes as it goes, and drops nothing for want of a buffer", async () =>
   expect(await open().sum(ALL)).toBe(3000);
 });
 
+test("it writes while its source is silent, and fails if that write does", async () => {
+  const site = setUp({ flushEvery: 50 });
+  const { views, open } = site;
+  async function* rows(length, meanwhile) {
+    yield* upTo(length);
+    await vi.waitFor(meanwhile, 10_000);
+    yield length;
+  }
+  const load = (...source) => loadOnce("log", rows(...source), [views], () => views.add("/"));
+  await load(3, async () => expect(await open().sum("/")).toBe(3));
+  const refuse = vi.fn(() => Promise.reject(OUTAGE));
+  interceptCounts(site, refuse);
+  await expect(load(6, () => expect(refuse).toHaveBeenCalled())).rejects.toBe(OUTAGE);
+  await load(6, () => {});
+  expect(await views.sum("/")).toBe(7);
+});
+
 test("it takes readline's lines, which do not wait, and awaits what take returns", async () => {
   const { views } = setUp();
   await loadOnce("log", createInterface({ input: Readable.from(["/a\n/b\n/a\n"]) }), [views], async (page) => {

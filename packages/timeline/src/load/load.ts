@@ -4,6 +4,7 @@ import type { Timeline } from "../timeline";
 import { idOfSource } from "./cursor";
 import type { Intake } from "./intake";
 import { rowInHand } from "./row-in-hand";
+import { WriteTimer } from "./write-timer";
 
 /** Enough to share the cost of a write among many rows, and little to do again after a kill. */
 const ROWS_PER_STRETCH = 2 ** 16;
@@ -68,11 +69,10 @@ async function takeAll<Row>(
   take: (row: Row) => unknown,
   { hashOf }: LoadOptions<Row>,
 ): Promise<LoadResult> {
-  const interval = Math.min(...intakes.map(({ parts }) => parts.interval));
+  const timer = new WriteTimer(Math.min(...intakes.map(({ parts }) => parts.interval)), write);
   const running = new RunningHash();
   const pacer = new Pacer();
   let stretch = { start: 0, end: 0, digests: [] as number[] };
-  let dueAt = performance.now() + interval;
   let firstWanted = Math.min(...intakes.map(({ done }) => done));
   let newRows = 0;
   const inHand = rowInHand();
@@ -97,26 +97,33 @@ async function takeAll<Row>(
     newRows += Math.max(...moves);
     firstWanted = Math.min(...intakes.map(({ done }) => done));
     stretch = { start: stretch.end, end: stretch.end, digests: [] };
-    dueAt = performance.now() + interval;
   }
 
-  for await (const batch of batches) {
-    for (const row of batch) {
-      if (hashOf) stretch.digests.push(running.push(hashOf(row)));
-      const position = stretch.end++;
-      let isFull = stretch.end - stretch.start === ROWS_PER_STRETCH;
-      if (position >= firstWanted) {
-        for (const intake of intakes) intake.row = position;
-        const taking = hand(row) as PromiseLike<unknown> | undefined;
-        if (typeof taking?.then === "function") await taking;
-        for (const intake of intakes) {
-          intake.row = undefined;
-          isFull ||= intake.isFull;
+  try {
+    for await (const batch of batches) {
+      const writing = timer.stopWaiting();
+      if (writing) await writing;
+      for (const row of batch) {
+        if (hashOf) stretch.digests.push(running.push(hashOf(row)));
+        const position = stretch.end++;
+        let isFull = stretch.end - stretch.start === ROWS_PER_STRETCH;
+        if (position >= firstWanted) {
+          for (const intake of intakes) intake.row = position;
+          const taking = hand(row) as PromiseLike<unknown> | undefined;
+          if (typeof taking?.then === "function") await taking;
+          for (const intake of intakes) {
+            intake.row = undefined;
+            isFull ||= intake.isFull;
+          }
         }
+        if (isFull) await pacer.run(() => timer.writeNow());
       }
-      if (isFull) await pacer.run(write);
+      if (timer.isDue) await timer.writeNow();
+      else timer.startWaiting();
     }
-    if (performance.now() >= dueAt) await write();
+  } finally {
+    timer.cancel();
+    await timer.stopWaiting();
   }
   await write();
   return { rows: stretch.end, newRows, loadedRows: Math.max(...intakes.map(({ done }) => done)) };
