@@ -31,6 +31,8 @@ export interface FilterKind<Settings> {
   readonly className: string;
   /** The highest version of its manifest. */
   readonly latestVersion: number;
+  /** True of another kind's manifest, whose version says nothing about this kind's. */
+  isOtherKind?(stored: object): boolean;
   isValid(stored: Partial<Settings>): boolean;
   /** The settings that every worker must agree on, in words. */
   describe(settings: Settings): string;
@@ -76,7 +78,7 @@ export function parseManifest<Settings>(kind: FilterKind<Settings>, name: string
   if (typeof manifest?.version === "number" && typeof manifest.id === "string") {
     if (manifest.version >= VERSION && manifest.version <= kind.latestVersion && kind.isValid(manifest))
       return manifest;
-    if (manifest.version > kind.latestVersion) {
+    if (manifest.version > kind.latestVersion && !kind.isOtherKind?.(manifest)) {
       throw pdsError(
         "PDS_UNSUPPORTED_VERSION",
         `The filter ${JSON.stringify(name)} has version ${manifest.version}. Upgrade pds.`,

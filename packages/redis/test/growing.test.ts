@@ -303,9 +303,10 @@ describeLive("SharedScalableBloomFilter", () => {
 
     test("keys that hold something else, such as the other kind of filter, are left alone", async () => {
       await Promise.all([open(), SharedBloomFilter.open(redis, "fixed", { capacity: 9 }), redis.rpush("list", "a")]);
+      await SharedBloomFilter.rebuild(redis, "rebuilt", [], { capacity: 9 });
       await redis.mset("text", "kept", "future", '{"version":2,"id":"a"}');
       const keys = await redis.dbsize();
-      for (const name of ["fixed", "list", "text"])
+      for (const name of ["fixed", "rebuilt", "list", "text"])
         await expect(SharedScalableBloomFilter.open(redis, name)).rejects.toThrow(coded("PDS_CORRUPT"));
       await expect(SharedScalableBloomFilter.open(redis, "future")).rejects.toThrow(coded("PDS_UNSUPPORTED_VERSION"));
       await expect(SharedBloomFilter.open(redis, "urls", { capacity: 9 })).rejects.toThrow(coded("PDS_CORRUPT"));

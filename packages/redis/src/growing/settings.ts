@@ -49,6 +49,7 @@ export function packSettings(settings: Settings, shard: number): Uint8Array {
 export const GROWING: FilterKind<Settings> = {
   className: "SharedScalableBloomFilter",
   latestVersion: 1,
+  isOtherKind: (stored) => "shape" in stored,
   // The other settings are checked by being compared with the caller's.
   isValid: ({ shards = 0, initialCapacity = 0 }) =>
     [shards, initialCapacity].every((size) => Number.isInteger(size) && size >= 1) && shards <= MOST_SHARDS,
