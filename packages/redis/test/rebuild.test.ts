@@ -221,6 +221,17 @@ describeOnce("rebuilding a filter", ({ open, target, cli, allKeys, flush }) => {
     expect([await (await existing(client)).has("old"), allKeys()]).toEqual([true, before]);
   });
 
+  test("does not wait a round trip for each script", async () => {
+    const client = await open();
+    const inFlight = { now: 0, most: 0 };
+    async function callBuffer(...command) {
+      inFlight.most = Math.max(inFlight.most, ++inFlight.now);
+      return client.callBuffer(...command).finally(() => inFlight.now--);
+    }
+    await rebuild({ callBuffer }, numbered("sku", 4000), { capacity: 4000 });
+    expect(inFlight.most).toBeGreaterThan(20);
+  });
+
   test("a slow source keeps its lease", async () => {
     const client = await open();
     vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });

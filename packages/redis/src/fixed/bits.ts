@@ -8,6 +8,7 @@
  * a later attempt's. To a release that knows nothing of rebuilds, a marked shard is another filter's, which is an error.
  */
 import { locate } from "@pds/bloom/internal";
+import { batchesOf } from "@pds/core";
 import { inBatches } from "../batches";
 import type { Argument } from "../clients";
 import type { Connection } from "../connection";
@@ -81,6 +82,8 @@ const DELETE = `${READ_MARK} return redis.call('UNLINK', KEYS[1])`;
 /** What a generation said, and whether any shard that said it was marked. Or else the shard that was not there. */
 export type Answer<T> = { readonly value: T; readonly isMarked: boolean } | { readonly lostShard: number };
 
+export type Hash = Omit<Question, "position">;
+
 /** Runs a script whose reply ends in the mark. */
 type Run = (script: string, shard: number, args?: Argument[]) => Promise<number[]>;
 
@@ -99,13 +102,24 @@ export class Bits {
   ask(script: string, questions: readonly Question[]): Promise<Answer<boolean[]>> {
     const { shape } = this.generation;
     return this.answer((run) =>
-      askShards(questions, shape.segments, Math.floor(BITS_PER_SCRIPT / shape.hashes), (shard, batch) => {
+      askShards(questions, shape.segments, this.itemsPerScript, (shard, batch) => {
         const offsets = batch.flatMap(({ low, high }) =>
           locate(shape, low, high).bits.map((bit) => `${8 * ID_BYTES + bit}`),
         );
         return run(script, shard, [`${shape.hashes}`, ...offsets]);
       }),
     );
+  }
+
+  /**
+   * Adds items in no order, so that a shard's scripts need not wait a round trip for each other, as they do in `ask`.
+   * False if a shard is lost.
+   */
+  async fill(hashes: readonly Hash[]): Promise<boolean> {
+    const parts = Array.from(batchesOf(hashes, this.itemsPerScript * this.generation.shape.segments), (part) =>
+      part.map(({ low, high }, position) => ({ position, low, high })),
+    );
+    return (await inBatches(parts, (part) => this.ask(ADD, part))).every((answer) => "value" in answer);
   }
 
   countBits(): Promise<Answer<number>> {
@@ -144,6 +158,10 @@ export class Bits {
 
   async delete(): Promise<void> {
     await this.runOnEach(DELETE);
+  }
+
+  private get itemsPerScript(): number {
+    return Math.floor(BITS_PER_SCRIPT / this.generation.shape.hashes);
   }
 
   private async answer<T>(work: (run: Run) => Promise<T>): Promise<Answer<T>> {

@@ -23,9 +23,8 @@ import { designFor } from "@pds/bloom/internal";
 import { describeHasher, incompatible, unavailable } from "@pds/core";
 import type { Hasher, Item } from "@pds/hash";
 import { randomHex } from "../hex";
-import type { Question } from "../questions";
 import { checkSameSettings, ID_BYTES } from "../shards";
-import { ADD, Bits } from "./bits";
+import { Bits, type Hash } from "./bits";
 import { abandon, deleteOrphans, deleteRetired } from "./leftovers";
 import {
   FIXED,
@@ -133,11 +132,11 @@ export class Rebuild {
   }
 
   private async load(items: Iterable<Item> | AsyncIterable<Item>): Promise<void> {
-    let batch: Question[] = [];
+    let batch: Hash[] = [];
     for await (const item of items) {
       // At once, since a source may reuse its buffer.
       const [low, high] = this.hasher.hashOne(item);
-      batch.push({ position: batch.length, low, high });
+      batch.push({ low, high });
       if (batch.length < ITEMS_AT_ONCE) continue;
       await this.add(batch);
       batch = [];
@@ -145,8 +144,8 @@ export class Rebuild {
     await this.add(batch);
   }
 
-  private async add(batch: readonly Question[]): Promise<void> {
-    if ("lostShard" in (await this.bits.ask(ADD, batch))) throw await this.explainLoss();
+  private async add(batch: readonly Hash[]): Promise<void> {
+    if (!(await this.bits.fill(batch))) throw await this.explainLoss();
   }
 
   private async commit(ttl: number | undefined): Promise<void> {
