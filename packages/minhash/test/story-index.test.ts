@@ -146,6 +146,22 @@ test("it is in the catalogue, and shares its prefix with nothing", async () => {
   }
 });
 
+test.each([
+  [{}, { threshold: 0.5 }, /threshold 0.8 .* has threshold 0.5/],
+  [{ threshold: 0.5 }, {}, /threshold 0.5 .* has threshold 0.8/],
+  [{}, { hasher: murmur64a(1n) }, /the default hasher, and/],
+  [{ hasher: murmur64a(1n) }, {}, /the default hasher\./],
+])("a prefix refuses another threshold or hasher, also in a race (%#)", async (first, second, message) => {
+  const { open, store } = setUp();
+  const [winner, loser] = [open(first), open(second)];
+  const racing = await Promise.allSettled([winner.assign("a", "A text"), loser.assign("b", "A text")]);
+  expect(racing.map(({ value, reason }) => value ?? reason.code)).toEqual(["a", "PDS_INCOMPATIBLE"]);
+  for (const stories of [loser, open(second)])
+    await expect(stories.assign("b", "A text")).rejects.toThrow(coded("PDS_INCOMPATIBLE", message));
+  expect(await keysOf(store)).not.toContain("story:article:b");
+  expect(await open({ ...first, window: "3d" }).assign("c", "A text")).toBe("a");
+});
+
 test("bad arguments and damaged values are refused", async () => {
   const { stories, open, store } = setUp();
   expect(() => open({ window: undefined })).toThrow(/window must be/);

@@ -2,14 +2,15 @@ import { checkClock, checkOptions, normalizeKey, parseDuration, Turns } from "@p
 import type { Hasher } from "@pds/hash";
 import { resolveHasher } from "@pds/hash/internal";
 import { type Clock, type Duration, memoryStore, type Store } from "@pds/storage";
-import { checkStore, Listing } from "@pds/storage/internal";
+import { checkStore } from "@pds/storage/internal";
 import { checkThreshold } from "../search/banding";
 import { checkComparable, MinHash } from "../signature/minhash";
 import { Assignment } from "./assignment";
 import { SIGNATURE_SIZE } from "./records";
+import { DEFAULT_THRESHOLD, StoryListing } from "./story-listing";
 import { type StorySettings, StoryStore } from "./story-store";
 
-/** Options for a `StoryIndex`. Every process on one prefix must give the same threshold and hasher. */
+/** Options for a `StoryIndex`. A prefix keeps its first threshold and hasher, and others are `PDS_INCOMPATIBLE`. */
 export interface StoryIndexOptions {
   /** Where the stories live. Default: a `memoryStore` on the same clock. */
   store?: Store;
@@ -40,13 +41,13 @@ export interface StoryIndexOptions {
 export class StoryIndex {
   private readonly settings: StorySettings;
   private readonly store: StoryStore;
-  private readonly listing: Listing;
+  private readonly listing: StoryListing;
   /** Copies in one process go in the order of calling, so that only processes race. */
   private readonly turns = new Turns();
 
   constructor(options: StoryIndexOptions) {
     checkOptions(options, ["store", "window", "threshold", "prefix", "hasher", "now"]);
-    const { now, store = memoryStore({ now }), threshold = 0.8, prefix = "story" } = options;
+    const { now, store = memoryStore({ now }), threshold = DEFAULT_THRESHOLD, prefix = "story" } = options;
     this.settings = {
       prefix: normalizeKey(prefix, "prefix"),
       window: parseDuration("window", options.window),
@@ -55,7 +56,7 @@ export class StoryIndex {
       now: checkClock(now),
     };
     this.store = new StoryStore(checkStore(store), this.settings);
-    this.listing = new Listing(store, { kind: "stories", prefix: this.settings.prefix }, this.settings.now);
+    this.listing = new StoryListing(store, this.settings);
   }
 
   /**
@@ -68,7 +69,7 @@ export class StoryIndex {
     const signature = this.signatureOf(textOrSignature);
     const { store, settings, listing } = this;
     return this.turns.change([store.articleKey(article), ...store.bandKeys(signature)], async () => {
-      if (!listing.mayWrite) await listing.beforeWrite();
+      await listing.beforeWrite();
       return new Assignment(store, settings).storyOf(article, signature);
     });
   }
