@@ -17,6 +17,7 @@ import { ADD, Bits, HAS } from "./fixed/bits";
 import { Follower } from "./fixed/follower";
 import { tidy } from "./fixed/leftovers";
 import { FIXED, MAX_BYTES, ManifestKey, missing } from "./fixed/manifest";
+import { leaveMarker } from "./fixed/marker";
 import { Rebuild } from "./fixed/rebuild";
 import { askAbout } from "./questions";
 import { checkNoItem, checkSameSettings, deleteByName, Shards } from "./shards";
@@ -100,6 +101,7 @@ export class SharedBloomFilter {
     if (!isNew && left >= 0 && left < ttl && ttl !== Infinity) {
       await new Bits(key, manifest).extend(now + ttl);
       await key.expireAt(manifest.id, now + ttl);
+      if (manifest.isRebuilt) await leaveMarker(key);
     }
     return new SharedBloomFilter(new Follower(key, manifest, create), hasher);
   }

@@ -78,7 +78,7 @@ describeEverywhere("rebuilding a filter", ({ open, target, topology, isInSample,
           await expectWhole();
         }
       });
-      expect(allKeys().map((key) => cli("PTTL", key))).toEqual(Array(4).fill("-1"));
+      expect(allKeys().map((key) => cli("PTTL", key))).toEqual(Array(5).fill("-1"));
     },
   );
 
@@ -101,7 +101,7 @@ describeEverywhere("rebuilding a filter", ({ open, target, topology, isInSample,
         for (const key of leftovers) cli("PEXPIRE", key, 1);
         while (cli("GET", "skus").includes("next")) await setTimeout(10);
       });
-      expect(allKeys()).toHaveLength(4);
+      expect(allKeys()).toHaveLength(cleaner === "another rebuild" ? 5 : 4);
       if (cleaner === "another rebuild") return;
       const { id, version } = JSON.parse(cli("GET", "skus"));
       expect([version, cli("GETRANGE", "skus:shard:2", 0, 15)]).toEqual([1, id]);
@@ -121,7 +121,7 @@ describeOnce("rebuilding a filter", ({ open, target, cli, allKeys, flush }) => {
     await expect(SharedBloomFilter.open(client, "skus", { capacity: 9000 })).rejects.toThrow(coded("PDS_MISSING"));
     await finish();
     expect(await (await existing(client)).stats()).toEqual(BloomFilter.from(items).stats());
-    expect(allKeys().map((key) => cli("PTTL", key))).toEqual(["-1", "-1"]);
+    expect(allKeys().map((key) => cli("PTTL", key))).toEqual(["-1", "-1", "-1"]);
     for (const options of [{ capacity: 10 }, { errorRate: 0.1 }, { hasher: murmur64a(1n) }])
       await expect(existing(client, options)).rejects.toThrow(coded("PDS_INCOMPATIBLE"));
   });
@@ -136,12 +136,12 @@ describeOnce("rebuilding a filter", ({ open, target, cli, allKeys, flush }) => {
     expect(await filter.stats()).toMatchObject({ capacity: 2000, errorRate: 1e-6 });
     expect([await filter.hasEach(["deleted", "kept"]), hours()]).toEqual([
       [false, true],
-      [2, 2],
+      [2, 2, 2],
     ]);
     await rebuild(client, [], { ttl: "1h" });
-    expect(hours()).toEqual([1, 1]);
+    expect(hours()).toEqual([1, 1, 1]);
     await existing(client, { ttl: "3h" });
-    expect(hours()).toEqual([3, 3]);
+    expect(hours()).toEqual([3, 3, 3]);
     const { finish } = await paused(client, []);
     await filter.delete();
     await expect(finish()).rejects.toThrow(coded("PDS_UNAVAILABLE", /deleted/));
@@ -154,7 +154,7 @@ describeOnce("rebuilding a filter", ({ open, target, cli, allKeys, flush }) => {
   test.each([
     ["every key", () => flush(), "PDS_MISSING"],
     ["its manifest", () => cli("DEL", "skus"), "PDS_MISSING"],
-    ["a shard", () => cli("DEL", allKeys()[1]), "PDS_CORRUPT"],
+    ["a shard", () => cli("DEL", `skus:shard:${JSON.parse(cli("GET", "skus")).id}:0`), "PDS_CORRUPT"],
   ])("repairs one that lost %s, with what its handles tried to add meanwhile", async (_, lose, code) => {
     const client = await open();
     await rebuild(client, ["old"], SMALL);
@@ -164,7 +164,20 @@ describeOnce("rebuilding a filter", ({ open, target, cli, allKeys, flush }) => {
     await expect(filter.has("row")).rejects.toThrow(coded(code));
     await expect(filter.add("meanwhile")).rejects.toThrow(coded(code));
     await finish();
-    expect([await filter.hasEach(["old", "row", "meanwhile"]), allKeys().length]).toEqual([[false, true, true], 2]);
+    expect([await filter.hasEach(["old", "row", "meanwhile"]), allKeys().length]).toEqual([[false, true, true], 3]);
+  });
+
+  test("open makes no empty filter beside a rebuilt one that lost its manifest", async () => {
+    const client = await open();
+    await SharedBloomFilter.open(client, "skus", SMALL);
+    for (let round = 0; round < 2; round++) {
+      for (let again = 0; again <= round; again++) await rebuild(client, ["row"], SMALL);
+      cli("DEL", "skus");
+      await expect(SharedBloomFilter.open(client, "skus", SMALL)).rejects.toThrow(coded("PDS_CORRUPT", /its manifest/));
+      await expect(existing(client)).rejects.toThrow(coded("PDS_MISSING"));
+    }
+    await rebuild(client, ["row"], SMALL);
+    expect([await (await existing(client)).has("row"), allKeys().length]).toEqual([true, 3]);
   });
 
   test("a handle does not follow to an empty filter that open made", async () => {
@@ -274,6 +287,6 @@ describeOnce("rebuilding a filter", ({ open, target, cli, allKeys, flush }) => {
         await rebuild(await clientFor(target), snapshot());
       },
     );
-    expect(allKeys().filter((key) => cli("PTTL", key) === "-1")).toHaveLength(4);
+    expect(allKeys().filter((key) => cli("PTTL", key) === "-1")).toHaveLength(5);
   });
 });

@@ -11,10 +11,10 @@ import { locate } from "@pds/bloom/internal";
 import { batchesOf } from "@pds/core";
 import { inBatches } from "../batches";
 import type { Argument } from "../clients";
-import type { Connection } from "../connection";
 import { askShards, type Question } from "../questions";
 import { ID_BYTES, shardPrefix } from "../shards";
 import { type ExpiresAt, FIXED, type Generation, type ManifestKey } from "./manifest";
+import { removeMarker } from "./marker";
 
 /** Bits in one script, so that none blocks the server for over about a millisecond. */
 const BITS_PER_SCRIPT = 1024;
@@ -91,12 +91,12 @@ export class Bits {
   readonly generation: Generation;
   /** What its keys start with. */
   readonly prefix: string;
-  private readonly connection: Connection;
+  private readonly key: ManifestKey;
 
-  constructor({ connection, name }: ManifestKey, generation: Generation) {
-    this.connection = connection;
+  constructor(key: ManifestKey, generation: Generation) {
+    this.key = key;
     this.generation = generation;
-    this.prefix = shardPrefix(name, generation.isRebuilt ? generation.id : undefined);
+    this.prefix = shardPrefix(key.name, generation.isRebuilt ? generation.id : undefined);
   }
 
   ask(script: string, questions: readonly Question[]): Promise<Answer<boolean[]>> {
@@ -158,6 +158,7 @@ export class Bits {
 
   async delete(): Promise<void> {
     await this.runOnEach(DELETE);
+    if (this.generation.isRebuilt) await removeMarker(this.key, this.generation.id);
   }
 
   private get itemsPerScript(): number {
@@ -189,7 +190,7 @@ export class Bits {
   }
 
   private run(script: string, shard: number, args: Argument[] = []): Promise<unknown> {
-    return this.connection.run(script, this.prefix + shard, [this.generation.id, ...args]);
+    return this.key.connection.run(script, this.prefix + shard, [this.generation.id, ...args]);
   }
 
   private async runOnEach(script: string, ...args: Argument[]): Promise<boolean> {

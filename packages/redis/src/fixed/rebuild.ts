@@ -36,6 +36,7 @@ import {
   type Reading,
   type Successor,
 } from "./manifest";
+import { leaveMarker } from "./marker";
 
 /** Long enough for a source that blocks the event loop while its query sorts. */
 const LEASE = 300_000;
@@ -118,6 +119,7 @@ export class Rebuild {
       clearInterval(renewals);
     }
     await deleteRetired(key).catch(ignore);
+    await leaveMarker(key).catch(ignore);
   }
 
   private async prepare(): Promise<void> {
