@@ -1,5 +1,5 @@
 // Processes that spare their database the lookups of rows that it does not have. Set REDIS_URL to run it.
-// Two workers insert, delete and look up products, while this process rebuilds the filter that they outgrow.
+// Two workers insert, delete and look up products. This process rebuilds the filter when it is outgrown or lost.
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -23,6 +23,9 @@ const database = new Database(join(folder, "shop.db"));
 database.exec("PRAGMA busy_timeout = 30000; PRAGMA journal_mode = wal; PRAGMA synchronous = normal");
 database.exec("CREATE TABLE IF NOT EXISTS products (sku TEXT PRIMARY KEY)");
 
+/** Redis has lost some or all of the filter's keys, and only a rebuild brings them back. */
+const isLost = (error) => error.code === "PDS_MISSING" || error.code === "PDS_CORRUPT";
+
 async function untilRedisAnswers(action) {
   for (;;) {
     try {
@@ -43,7 +46,7 @@ async function openProducts() {
   async function remember(sku) {
     await untilRedisAnswers(() => known.add(sku)).catch((error) => {
       // A rebuild that is under way has been told all the same, and a later one reads the table.
-      if (error.code !== "PDS_MISSING") throw error;
+      if (!isLost(error)) throw error;
     });
   }
 
@@ -95,15 +98,17 @@ async function work() {
 }
 
 async function supervise() {
-  await SharedBloomFilter.rebuild(redis, name, allSkus(), { capacity: 500, errorRate: 0.01 });
+  let capacity = 500;
+  await SharedBloomFilter.rebuild(redis, name, allSkus(), { capacity });
   const known = await SharedBloomFilter.open(redis, name, { create: false });
   const workers = ["a", "b"].map((id) => fork(fileURLToPath(import.meta.url), [id, folder, name]));
   const ended = Promise.all(workers.map((child) => once(child, "exit")));
   do {
-    const { overCapacity, capacity } = await known.stats();
-    if (!overCapacity) continue;
-    await SharedBloomFilter.rebuild(redis, name, allSkus(), { capacity: 10 * capacity });
-    console.log(`Rebuilt the filter for ${10 * capacity} products`);
+    const stats = await known.stats().catch((error) => (isLost(error) ? undefined : Promise.reject(error)));
+    if (stats && !stats.overCapacity) continue;
+    if (stats) capacity *= 10;
+    await untilRedisAnswers(() => SharedBloomFilter.rebuild(redis, name, allSkus(), { capacity }));
+    console.log(`Rebuilt the ${stats ? "" : "lost "}filter for ${capacity} products`);
   } while (!(await Promise.race([ended, setTimeout(20)])));
   await known.delete();
   rmSync(folder, { recursive: true });
