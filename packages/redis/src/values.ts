@@ -1,5 +1,5 @@
 // Changing a value by compare-and-set.
-import { type Pacer, pause } from "@pds/core";
+import { messageOf, type Pacer, pause } from "@pds/core";
 import type { Argument } from "./clients";
 import type { Connection } from "./connection";
 import { APPLY_EXPIRY, type Expiry, expiryArgument, readLife } from "./expiry";
@@ -21,6 +21,9 @@ ${readLife("ARGV[5]:sub(1, 4) == 'HYLL'")}
 redis.call('SET', KEYS[1], ARGV[5], 'KEEPTTL')
 ${APPLY_EXPIRY}
 return 1`;
+
+/** How a server that takes no writes for now refuses a script's first. */
+const REFUSES_WRITES = /\b(OOM|READONLY|MISCONF|NOREPLICAS)\b/;
 
 /** The part of a string that any write to it changes, as the script's length, offset and bytes. */
 function fingerprintOf(stored: Uint8Array | undefined): Argument[] {
@@ -88,7 +91,10 @@ export class Values {
       });
       if (next === undefined) return;
       const wasSentOnce = onDiscard && this.connection.watchForResends();
-      const { isSet, found } = await this.compareAndSet({ key, expected: stored, next, expiry });
+      const { isSet, found } = await this.compareAndSet({ key, expected: stored, next, expiry }).catch((error) => {
+        if (REFUSES_WRITES.test(messageOf(error)) && wasSentOnce?.()) onDiscard?.();
+        throw error;
+      });
       if (isSet || (found && hasToken(found, token))) return;
       if (wasSentOnce?.()) onDiscard?.();
       stored = found;

@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import { SumCounter } from "@pds/analytics";
 import { expectCountedOnce, expectLoadedOnce, startLossyProxy, workersOpening } from "@pds/processes";
 import { redisStore } from "@pds/redis";
-import { describeLive, startRedis } from "@pds/testing/redis";
+import { describeLive, redisCli, startRedis } from "@pds/testing/redis";
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { startProxy } from "./proxy";
@@ -68,6 +68,21 @@ describeLive("a sum's write that a hundred other writers pass", () => {
     views.add("/", 1000, 0);
     return [await views.close().catch(({ message }) => message), await views.sum("/", { from: 0, to: 0 })];
   }
+
+  test("is made again if the server refused it", async () => {
+    const { server, store } = await setUp();
+    const writers = Array.from({ length: 101 }, () => new SumCounter({ prefix: "views", store, flushEvery: Infinity }));
+    for (const writer of writers) {
+      writer.add("/warm");
+      await writer.flush();
+      writer.add("/", 1, 0);
+    }
+    redisCli(server, "CONFIG", "SET", "maxmemory", 1);
+    for (const writer of writers) await expect(writer.flush()).rejects.toThrow(/OOM/);
+    redisCli(server, "CONFIG", "SET", "maxmemory", 0);
+    for (const writer of writers) await writer.close();
+    expect(await writers[0].sum("/", { from: 0, to: 0 })).toBe(101);
+  });
 
   test("is made again if it only lost the race", async () => {
     expect(await flushAmid((crowd) => crowd())).toEqual([undefined, 1100]);
