@@ -13,7 +13,7 @@ export {
   type Listener,
   type Needs,
 } from "./options";
-export { readPlainLines, readRows } from "./read";
+export { readRows } from "./read";
 export { ByteList } from "./rows/byte-list";
 export { splitValues } from "./rows/keys";
 export { RowBatch } from "./rows/row-batch";

@@ -87,7 +87,7 @@ export function statedFormat(options: InputOptions, wanted: readonly Wanted[]): 
   return isTable ? "csv" : wanted.length === 0 ? "lines" : undefined;
 }
 
-/** True if each line is a key as it stands, so that a command may hash `readPlainLines` without asking for rows. */
+/** True if each line is a key as it stands, so that a command may hash `readLines` without asking for rows. */
 export function isPlainLines(options: InputOptions, needs: Needs = {}): boolean {
   return (
     statedFormat(options, wantedColumns(options, needs)) === "lines" &&

@@ -20,22 +20,11 @@ const BATCH_BYTES = 2 ** 16;
 /** How long a pipe may be silent, in milliseconds, before the lines that have come are judged by themselves. */
 const PATIENCE = 250;
 
-async function* passagesOf(path: string, options: InputOptions, listener: Listener): AsyncIterable<Passage> {
-  for await (const passage of readPassages(path, options)) {
-    listener.advance?.(passage.bytes.length);
-    yield passage;
-  }
-}
-
-/** Chunks of whole lines, for input that `isPlainLines`. Each is valid until the next. */
-export async function* readPlainLines(path: string, options: InputOptions, listener: Listener): AsyncIterable<Buffer> {
-  for await (const { bytes } of passagesOf(path, options, listener)) yield bytes;
-}
-
-function* inPieces({ bytes, followsMark }: Passage): Iterable<Passage> {
+function* readInPieces(reader: FormatReader, { bytes, followsMark }: Passage): Iterable<void> {
   for (let start = 0, end = 0; start < bytes.length; start = end) {
     end = bytes.indexOf(LINE_FEED, Math.min(start + BATCH_BYTES, bytes.length - 1)) + 1;
-    yield { bytes: bytes.subarray(start, end), followsMark: followsMark && start === 0 };
+    reader.read({ bytes: bytes.subarray(start, end), followsMark: followsMark && start === 0 });
+    yield;
   }
 }
 
@@ -69,41 +58,21 @@ async function open(passages: AsyncIterator<Passage>, source: Source, sink: RowS
   }
 }
 
-async function* textBatches(
-  source: Source,
-  collector: RowCollector,
-  omissions: Omissions,
-  listener: Listener,
-): AsyncIterable<RowBatch> {
-  const { batch } = collector;
-  const passages = passagesOf(source.path, source.options, listener)[Symbol.asyncIterator]();
+/** Gives rows to the collector, and yields after each batch of them. */
+async function* readText(source: Source, collector: RowCollector, listener: Listener): AsyncIterable<void> {
+  const passages = readPassages(source.path, source.options, listener)[Symbol.asyncIterator]();
   const { reader, held, next } = await open(passages, source, collector);
-  function* readPassage(passage: Passage): Iterable<RowBatch> {
-    for (const piece of inPieces(passage)) {
-      reader.read(piece);
-      yield batch;
-      batch.clear();
-    }
-  }
   try {
-    for (const passage of held.splice(0)) yield* readPassage(passage);
+    for (const passage of held.splice(0)) yield* readInPieces(reader, passage);
     for (let step = await (next ?? passages.next()); !step.done; step = await passages.next()) {
-      yield* readPassage(step.value);
+      yield* readInPieces(reader, step.value);
     }
     reader.finish();
   } catch (error) {
     throw locate(error, source.path, reader.line);
   }
-  yield batch;
-  if (reader.advice && collector.firstLine > 0)
-    omissions.addLog(source.place(collector.firstLine), reader.advice, collector.fields);
-}
-
-async function* parquetBatches(source: Source, collector: RowCollector): AsyncIterable<RowBatch> {
-  for await (const _ of readParquet(source, collector)) {
-    yield collector.batch;
-    collector.batch.clear();
-  }
+  yield;
+  if (reader.advice) collector.omissions.addLog(reader.advice, collector.fields);
 }
 
 /** The rows that have a key and all that is needed. The others are counted in one warning at the end. */
@@ -119,9 +88,11 @@ export async function* readRows(
     const source = new Source(path, wanted, options, listener.warn);
     const collector = new RowCollector(source, needs, omissions, needs.time && new TimeColumn(needs.time, source));
     // Where its lines are needed, Parquet is refused as what is not text.
-    if (options.column && !needs.text && (await isParquet(path))) yield* parquetBatches(source, collector);
-    else yield* textBatches(source, collector, omissions, listener);
-    omissions.hasRows ||= collector.firstLine > 0;
+    const isColumnar = options.column && !needs.text && (await isParquet(path));
+    for await (const _ of isColumnar ? readParquet(source, collector) : readText(source, collector, listener)) {
+      yield collector.batch;
+      collector.batch.clear();
+    }
   }
   omissions.report(listener.warn, needs.text === "all" ? "kept" : "skipped");
 }

@@ -6,7 +6,7 @@ import {
   inputsOf,
   isPlainLines,
   type Needs,
-  readPlainLines,
+  readLines,
   readRows,
   UsageError,
 } from "@pds/input";
@@ -54,7 +54,7 @@ async function count(files: readonly string[], options: CountOptions): Promise<v
   if (destination && tallies) warn("--save keeps only the grand total. To keep each group and period, use pds import");
 
   if (isPlainLines(options, needs)) {
-    for (const path of paths) for await (const chunk of readPlainLines(path, options, terminal)) total.addLines(chunk);
+    for (const path of paths) for await (const chunk of readLines(path, options, terminal)) total.addLines(chunk);
   } else {
     const hasher = new BatchHasher();
     for await (const batch of readRows(paths, options, needs, terminal)) {

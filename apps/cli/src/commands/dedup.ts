@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { BloomFilter, ScalableBloomFilter } from "@pds/bloom";
 import { Sieve } from "@pds/bloom/internal";
-import { InputError, type InputOptions, inputsOf, isPlainLines, readPlainLines, readRows } from "@pds/input";
+import { InputError, type InputOptions, inputsOf, isPlainLines, readLines, readRows } from "@pds/input";
 import type { Command } from "commander";
 import { coalesce } from "../aggregating/coalesce";
 import { syncOutput, terminal, warn, write } from "../printing/output";
@@ -53,7 +53,7 @@ async function openState(path: string, options: DedupOptions): Promise<Filter> {
 
 async function* newLines(paths: readonly string[], options: InputOptions, sieve: Sieve): AsyncIterable<Buffer> {
   for (const path of paths) {
-    for await (const chunk of coalesce(readPlainLines(path, options, terminal), BATCH_BYTES)) {
+    for await (const chunk of coalesce(readLines(path, options, terminal), BATCH_BYTES)) {
       yield chunk.subarray(0, sieve.keepNewLines(chunk));
     }
   }

@@ -10,36 +10,35 @@ export class Omissions {
   count = 0;
   /** Where the first row that lacked a column is, and which it was. */
   first = "";
-  /** Whether there have been rows, and whether any has met the conditions. */
-  hasRows = false;
+  /** Where the first row of all is, and whether any has met the conditions. */
+  firstRow: string | undefined;
   hasMatches = false;
   private readonly wanted: readonly Wanted[];
   /** A log has had a dash in these, so they were in their place and the format is not at fault. */
   private readonly dashed = new Set<Wanted>();
-  /** The first rows of a format that gives advice. */
-  private suspect: { place: string; advice: string } | undefined;
+  private advice: string | undefined;
 
   constructor(wanted: readonly Wanted[]) {
     this.wanted = wanted;
     this.found = new Uint8Array(wanted.length);
   }
 
-  addLog(place: string, advice: string, { hasHadDash }: Fields): void {
-    this.suspect ??= { place, advice };
+  addLog(advice: string, { hasHadDash }: Fields): void {
+    this.advice ??= advice;
     for (const [index, column] of this.wanted.entries()) if (hasHadDash[index]) this.dashed.add(column);
   }
 
   /** `verb` says what became of the rows that lacked a column. */
   report(warn: (message: string) => void, verb: string): void {
-    const { count, suspect, dashed } = this;
+    const { count, firstRow, dashed } = this;
     const absent = this.wanted.find(
       (column, i) => !this.found[i] && !(column.option === "--where" && dashed.has(column)),
     );
-    if (suspect && absent) {
-      const advice = dashed.has(absent) ? "The log has a dash there, which is no value" : suspect.advice;
-      throw new UsageError(`${suspect.place}: ${absent.option}: no row has ${quoted(absent.name)}. ${advice}`);
+    if (firstRow && this.advice && absent) {
+      const advice = dashed.has(absent) ? "The log has a dash there, which is no value" : this.advice;
+      throw new UsageError(`${firstRow}: ${absent.option}: no row has ${quoted(absent.name)}. ${advice}`);
     }
     if (count > 0) warn(`${verb} ${count} ${count === 1 ? "row" : "rows"} without a needed column (${this.first})`);
-    if (this.hasRows && !this.hasMatches) warn("no row meets --where");
+    if (firstRow && !this.hasMatches) warn("no row meets --where");
   }
 }

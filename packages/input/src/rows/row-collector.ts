@@ -30,11 +30,9 @@ function closeKept(list: ByteList, what: string): void {
 export class RowCollector implements RowSink {
   readonly fields: Fields;
   readonly batch: RowBatch;
-  /** The first row's line, or 0 before there is one. */
-  firstLine = 0;
+  readonly omissions: Omissions;
   private readonly source: Source;
   private readonly needs: Needs;
-  private readonly omissions: Omissions;
   private readonly times: TimeParser | undefined;
   private readonly selection: Selection | undefined;
   private readonly ignoresCase: boolean;
@@ -65,7 +63,7 @@ export class RowCollector implements RowSink {
 
   addRow(start: number, end: number, line: number): boolean {
     const { batch, fields, keyCount, groupCount, needs, selection } = this;
-    if (this.firstLine === 0) this.firstLine = line;
+    this.omissions.firstRow ??= this.source.place(line);
     selection?.clearNulls(fields);
     const lacking = this.firstLacking();
     if (selection && !selection.takes(fields)) return false;

@@ -9,21 +9,21 @@ function equals(bytes: Buffer, start: number, end: number, text: Buffer): boolea
 
 type Test = (bytes: Buffer, start: number, end: number) => boolean;
 
-function testOf({ expected }: Condition): Test {
+function testOf({ expected, isNegated }: Condition): Test {
   if (expected instanceof RegExp)
-    return (bytes, start, end) => expected.test(decode(bytes.toString("latin1", start, end)));
+    return (bytes, start, end) => expected.test(decode(bytes.toString("latin1", start, end))) !== isNegated;
   const text = Buffer.from(expected);
-  return (bytes, start, end) => equals(bytes, start, end, text);
+  return (bytes, start, end) => equals(bytes, start, end, text) !== isNegated;
 }
 
 /** What the user says of the values, in any format: which are none, and which rows to take. */
 export class Selection {
   private readonly nulls: Buffer[];
-  private readonly conditions: { test: Test; isNegated: boolean }[];
+  private readonly conditions: Test[];
 
   constructor({ null: nulls = [], where = [] }: InputOptions) {
     this.nulls = nulls.map((text) => Buffer.from(text));
-    this.conditions = where.map((condition) => ({ test: testOf(condition), isNegated: condition.isNegated }));
+    this.conditions = where.map(testOf);
   }
 
   isNull(bytes: Buffer, start: number, end: number): boolean {
@@ -38,8 +38,6 @@ export class Selection {
   /** The conditions' fields are the last. */
   takes({ buffers, starts, ends }: Fields): boolean {
     const first = buffers.length - this.conditions.length;
-    return this.conditions.every(
-      ({ test, isNegated }, i) => test(buffers[first + i], starts[first + i], ends[first + i]) !== isNegated,
-    );
+    return this.conditions.every((test, i) => test(buffers[first + i], starts[first + i], ends[first + i]));
   }
 }

@@ -1,6 +1,6 @@
 import { hasAt, LINE_FEED, NUL } from "../bytes/ascii";
 import type { Chunks } from "../bytes/chunks";
-import type { InputOptions } from "../options";
+import type { InputOptions, Listener } from "../options";
 import { wholeLines } from "./lines";
 
 /** Whole lines that all end in LF. The bytes are valid only until the next passage is asked for. */
@@ -38,16 +38,21 @@ function firstLineOf(chunk: Buffer): Buffer {
 }
 
 /** The text of a file, or of standard input for "-". */
-export async function* readPassages(path: string, { encoding }: InputOptions = {}): AsyncIterable<Passage> {
+export async function* readPassages(
+  path: string,
+  { encoding }: InputOptions,
+  listener?: Listener,
+): AsyncIterable<Passage> {
   let firstLine: Buffer | undefined;
   for await (let chunk of wholeLines(path, encoding)) {
     if (chunk.includes(NUL)) chunk = Buffer.from(chunk.toString("latin1").replace(HOLES_BEFORE_LINES, ""), "latin1");
     firstLine ??= firstLineOf(chunk);
+    listener?.advance?.(chunk.length);
     yield* splitAtMarks(chunk, firstLine);
   }
 }
 
-/** The passages' bytes alone. */
-export async function* readLines(path: string, options: InputOptions = {}): Chunks {
-  for await (const { bytes } of readPassages(path, options)) yield bytes;
+/** Chunks of whole lines, each valid until the next. */
+export async function* readLines(path: string, options: InputOptions = {}, listener?: Listener): Chunks {
+  for await (const { bytes } of readPassages(path, options, listener)) yield bytes;
 }

@@ -17,20 +17,11 @@ export interface LogColumn {
   extract(value: ByteText): ByteText;
 }
 
+const PEERS = ["remote_addr", "c_ip", "id.orig_h", "realip_remote_addr"];
+
 /** nginx's variables, and the fields of W3C, Zeek and the known logs, that can stand for each usual column, the best first. */
 const HOLDERS = new Map([
-  [
-    "ip",
-    [
-      "remote_addr",
-      "c_ip",
-      "id.orig_h",
-      "realip_remote_addr",
-      "http_x_forwarded_for",
-      "proxy_add_x_forwarded_for",
-      "http_x_real_ip",
-    ],
-  ],
+  ["ip", [...PEERS, "http_x_forwarded_for", "proxy_add_x_forwarded_for", "http_x_real_ip"]],
   ["user", ["remote_user", "cs_username"]],
   ["time", ["time_local", "time_iso8601", "msec", "time_formatted", "ts", "date"]],
   ["method", ["request_method", "cs_method", "request"]],
@@ -54,7 +45,7 @@ function plainName(name: string): string {
 
 export function isClientField(name: string): boolean {
   const plain = plainName(name);
-  return /^(remote_addr|c_ip|realip_remote_addr)$/.test(plain) || FORWARDING.some((header) => plain.includes(header));
+  return PEERS.includes(plain) || FORWARDING.some((header) => plain.includes(header));
 }
 
 function extractor(field: string, column: string): LogColumn["extract"] {

@@ -88,27 +88,20 @@ function bareFormat(given: string): string {
 }
 
 function apacheVariable(argument: string | undefined, letter: string): Omit<Variable, "after"> {
-  if (argument !== undefined && letter === "t") {
+  if (argument === undefined)
+    return { name: APACHE_NAMES[letter] ?? `%${letter}`, spelling: `%${letter}`, example: "" };
+  if (letter === "t") {
     const template = argument.replace(/^(begin|end):/, "");
     const example = template.replace(/%(.)/g, (_, code: string) => STRFTIME_EXAMPLES[code] ?? "0");
     return { name: "time_formatted", spelling: "time", example: toByteText(example) };
   }
-  if (argument !== undefined && letter in APACHE_PREFIXES) {
-    return {
-      name: APACHE_PREFIXES[letter] + argument.toLowerCase().replaceAll("-", "_"),
-      spelling: argument,
-      example: "",
-    };
+  if (letter in APACHE_PREFIXES) {
+    const name = APACHE_PREFIXES[letter] + argument.toLowerCase().replaceAll("-", "_");
+    return { name, spelling: argument, example: "" };
   }
   // With an argument, as in %{c}a, it is a variant that must not be taken for the usual one.
-  const spelling = argument === undefined ? `%${letter}` : `%{${argument}}${letter}`;
-  const name =
-    argument === "c" && "ah".includes(letter)
-      ? "realip_remote_addr"
-      : argument === undefined
-        ? APACHE_NAMES[letter]
-        : undefined;
-  return { name: name ?? spelling, spelling, example: "" };
+  const name = argument === "c" && "ah".includes(letter) ? "realip_remote_addr" : `%{${argument}}${letter}`;
+  return { name, spelling: `%{${argument}}${letter}`, example: "" };
 }
 
 /** Apache builds one time of several directives, as in `%{%d/%b/%Y %T}t.%{msec_frac}t %{%z}t`. */

@@ -14,10 +14,8 @@ export interface Width {
   named: number;
 }
 
-function cellsIn(line: ByteText, delimiter: ByteText): number {
-  let count = 1;
-  for (let at = line.indexOf(delimiter); at >= 0; at = line.indexOf(delimiter, at + delimiter.length)) count++;
-  return count;
+function hasCells(line: ByteText, delimiter: ByteText, count: number): boolean {
+  return line.split(delimiter, count + 1).length === count;
 }
 
 /** The bare word, and then only figures. */
@@ -121,7 +119,7 @@ export class Misfits {
     if (source.options.quote !== undefined || source.hasWarned("swallowed")) return;
     const { style } = this.dialect;
     const lines = raw.split("\n").filter((each) => each.trim() !== "");
-    const rowLike = lines.filter((each) => cellsIn(each, style.delimiter) === width.all).length;
+    const rowLike = lines.filter((each) => hasCells(each, style.delimiter, width.all)).length;
     if (rowLike < 0.75 * lines.length) return;
     // An address of two lines has that shape by chance, but does not start both lines alike.
     const startsWithDigit = (each: ByteText): boolean => /^\W?\d/.test(each);
@@ -132,7 +130,7 @@ export class Misfits {
 
   private checkUnsplit(raw: ByteText, line: number): void {
     if (this.source.options.delimiter !== undefined) return;
-    const other = DELIMITERS.find((delimiter) => cellsIn(raw, delimiter) === this.width.all);
+    const other = DELIMITERS.find((delimiter) => hasCells(raw, delimiter, this.width.all));
     if (other === undefined) return;
     const used = quoted(decode(this.dialect.style.delimiter));
     const message = `the row is separated by ${quoted(other)}, and the table by ${used}. Part the files, or pass --delimiter`;
