@@ -1,5 +1,6 @@
 import { type Hasher, murmur64a, xxhash64 } from "@pds/hash";
 import { explainSystemError, InputError } from "@pds/input";
+import { parseErrorRate } from "@pds/input/amounts";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { conclusionsOf } from "./compare/conclusions";
 import { compareGenerated, DEFAULT_SIZES } from "./compare/generated";
@@ -8,7 +9,7 @@ import { DEFAULT_REPORT, reportFile } from "./compare/report-file";
 import { fileSource, type Source } from "./compare/source";
 import { formatRows, notesOf } from "./compare/table";
 import { describeMachine } from "./machine";
-import { readErrorRate, readItems } from "./sizing/size";
+import { readItems } from "./sizing/size";
 import { showProgress, userPath } from "./terminal";
 import { formatCount } from "./units";
 
@@ -36,7 +37,11 @@ const command = new Command("npm start --")
   )
   .argument("[file]", "one item a line, or - for standard input")
   .option("--capacity <count>", "compare at this many distinct items, such as 50M", asArgument(readItems))
-  .option("--error-rate <rate>", "the filters' false-positive rate, such as 0.1%", asArgument(readErrorRate))
+  .option(
+    "--error-rate <rate>",
+    "the filters' false-positive rate, such as 0.1%",
+    asArgument((text) => parseErrorRate(text)),
+  )
   .addOption(new Option("--hash <name>", "the hasher").choices(["murmur64a", "xxhash64"]).default("murmur64a"))
   .option("--json", "print the rows as JSON (add --silent before -- to drop npm's own lines)")
   .option("--report [page]", `also write an HTML page with charts and a calculator (default: ${DEFAULT_REPORT})`)

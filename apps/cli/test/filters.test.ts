@@ -107,7 +107,7 @@ test("a failed build leaves its file alone, and an empty one is warned of", asyn
   expect(await pds(["build", input])).toEqual(refused(2, /--out/));
   expect(await pds(["build", input, "--out", "-"])).toEqual(refused(2, /not standard output/));
   expect(await pds(["build", input, "--out", out, "--error-rate", "1e-12"])).toEqual(
-    refused(2, /--error-rate must be/),
+    refused(2, /--error-rate.*from 2.33e-10 to 50%/),
   );
   expect(await pds(["build", "--out", out, "--column", "a"], 'a\n1\n"2\n')).toEqual(refused(1, /not closed/));
   expect([input, out].map((path) => readFileSync(path, "utf8"))).toEqual(["a\n", "old"]);

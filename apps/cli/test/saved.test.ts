@@ -160,8 +160,9 @@ test("plan gives the size and the rates past capacity", async () => {
   );
   expect(await pds(["plan", "--capacity", "10M", "--error-rate", "5"])).toMatchObject({
     status: 2,
-    stderr: expect.stringContaining("pass 0.05"),
+    stderr: expect.stringContaining("write 5%"),
   });
+  expect((await pds(["plan", "--capacity", "10M", "--error-rate", "60%"])).stderr).toMatch(/from 1e-12 to 50%\.\n$/);
 });
 
 test.each(["inspect", "has"])("%s refuses a file of another kind by its start", async (command) => {

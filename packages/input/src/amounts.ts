@@ -8,11 +8,21 @@ function scaled(digits: string, power: number): number {
 }
 
 /** 0.01, 1e-6, 1%, 0,5% or 1/1000. */
-export function parseRate(text: string): number {
+function parseRate(text: string): number {
   const [, digits, percent, divisor] =
     new RegExp(`^(${NUMBER}) ?(?:(%)|/(.+))?$`, "i").exec(text.trim().replace(/^0,/, "0.")) ?? [];
   if (!digits) throw new RangeError("Write a rate such as 0.01, 1% or 1e-6.");
   return divisor ? Number(digits) / parseCount(divisor) : scaled(digits, percent ? -2 : 0);
+}
+
+/** A rate that a filter takes. The range is told as the reader would type it. */
+export function parseErrorRate(text: string, least = 1e-12): number {
+  const isTaken = (rate: number): boolean => rate >= least && rate <= 0.5;
+  const rate = parseRate(text);
+  if (isTaken(rate)) return rate;
+  const lacksPercentSign = Number(text) === rate && isTaken(rate / 100);
+  const hint = lacksPercentSign ? ` For ${rate} in a hundred, write ${rate}%.` : "";
+  throw new RangeError(`Write a rate from ${Number(least.toPrecision(3))} to 50%.${hint}`);
 }
 
 /** 10000000, 10,000,000, 10_000_000, 1e7, 10M or 2.5k. */

@@ -1,7 +1,8 @@
 // The calculator's script, for the elements of ../report/calculator.ts. It writes only text into them, never HTML.
 import { planBloomFilter } from "@pds/bloom";
+import { parseErrorRate } from "@pds/input/amounts";
 import { estimateBloom } from "../sizing/estimates";
-import { readErrorRate, readItems, readKeyLength, type Size } from "../sizing/size";
+import { readItems, readKeyLength, type Size } from "../sizing/size";
 import { countOf, formatCount, formatMemory } from "../units";
 import { overfillChart } from "./overfill-chart";
 import { type Offer, offersFor } from "./structures";
@@ -31,7 +32,7 @@ function readField(id: keyof Size, read: (text: string) => number): number | und
 
 function readSize(): Size | undefined {
   const items = readField("items", readItems);
-  const errorRate = readField("errorRate", readErrorRate);
+  const errorRate = readField("errorRate", parseErrorRate);
   const keyLength = readField("keyLength", readKeyLength);
   return items && errorRate && keyLength ? { items, errorRate, keyLength } : undefined;
 }

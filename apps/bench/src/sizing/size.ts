@@ -1,5 +1,5 @@
 // The size that a reader asks about, as typed on the command line or in the report. A bad entry is a RangeError.
-import { parseCount, parseRate } from "@pds/input/amounts";
+import { parseCount } from "@pds/input/amounts";
 import { formatCount } from "../units";
 
 export interface Size {
@@ -22,14 +22,3 @@ function countUpTo(most: number, text: string): number {
 
 export const readItems = (text: string): number => countUpTo(1e12, text);
 export const readKeyLength = (text: string): number => countUpTo(1e6, text);
-
-/** The rates that a Bloom filter takes. */
-const isFilterRate = (rate: number): boolean => rate >= 1e-12 && rate <= 0.5;
-
-export function readErrorRate(text: string): number {
-  const errorRate = parseRate(text);
-  if (isFilterRate(errorRate)) return errorRate;
-  const lacksPercentSign = Number(text) === errorRate && isFilterRate(errorRate / 100);
-  const hint = lacksPercentSign ? ` For ${errorRate} in a hundred, write ${errorRate}%.` : "";
-  throw new RangeError(`Write a rate from 1e-12 to 50%.${hint}`);
-}

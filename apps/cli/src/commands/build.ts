@@ -6,7 +6,7 @@ import { warnOfStrayBytes } from "../aggregating/stray-bytes";
 import { terminal, warn } from "../printing/output";
 import { hasherFor, keyKindOf } from "../saved/key-seed";
 import { checkDestination, replaceFile } from "../saved/replace";
-import { parseRate } from "./flags/amounts";
+import { parseRibbonRate } from "./flags/amounts";
 import { readingFiles } from "./flags/input";
 import { examples } from "./flags/shared";
 import { fromOptions } from "./flags/usage";
@@ -37,7 +37,11 @@ export function declareBuild(program: Command): void {
     .summary("save the smallest filter of a set of items")
     .description("Save a RibbonFilter of the items, for has or for a program. It cannot be added to or merged later.")
     .requiredOption("--out <file>", "the file to write")
-    .option("--error-rate <rate>", "the share of other items that it may mistake for its own (default: 1%)", parseRate)
+    .option(
+      "--error-rate <rate>",
+      "the share of other items that it may mistake for its own (default: 1%)",
+      parseRibbonRate,
+    )
     .addHelpText(
       "after",
       examples(

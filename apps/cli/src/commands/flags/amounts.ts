@@ -12,7 +12,9 @@ function asArgument(parse: (text: string) => number): (text: string) => number {
   };
 }
 
-export const parseRate = asArgument(amounts.parseRate);
+export const parseRate = asArgument(amounts.parseErrorRate);
+/** A ribbon filter's fingerprint has at most 32 bits. */
+export const parseRibbonRate = asArgument((text) => amounts.parseErrorRate(text, 2 ** -32));
 export const parseCount = asArgument(amounts.parseCount);
 
 /** A number of rows to print. */
