@@ -24,6 +24,10 @@ test.each([
   expect(await column(types, name)).toEqual([values, [expect.stringMatching(/skipped 1 row .*in:3/)]]);
 });
 
+test("a time of day is written as one", async () => {
+  expect((await column(fixture("clock"), "clock"))[0]).toEqual(["10:00:01.5", "00:00:00"]);
+});
+
 test("bytes that are not UTF-8 stay distinct", async () => {
   const { keys } = await read(types, {
     column: ["big"],

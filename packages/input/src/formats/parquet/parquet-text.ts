@@ -4,6 +4,7 @@ import type { ParquetParsers, SchemaElement } from "hyparquet";
 import type { ByteText } from "../../text/byte-text";
 
 const NANOSECONDS = 1_000_000_000n;
+const UNITS = { MILLIS: 1_000_000n, MICROS: 1000n, NANOS: 1n };
 
 /** Without a zone, since only the column knows whether it is UTC. */
 function timeText(nanoseconds: bigint): string {
@@ -66,6 +67,10 @@ export function valueTypeOf({
   if (logical?.type === "TIMESTAMP" || converted?.startsWith("TIMESTAMP") || type === "INT96") {
     const isLocal = logical?.type === "TIMESTAMP" && !logical.isAdjustedToUTC;
     return { isNumber: false, textOf: (value) => `${value}${isLocal ? "" : "+00"}` };
+  }
+  if (logical?.type === "TIME" || converted?.startsWith("TIME_")) {
+    const unit = logical?.type === "TIME" ? logical.unit : converted === "TIME_MILLIS" ? "MILLIS" : "MICROS";
+    return { isNumber: false, textOf: (value) => timeText(BigInt(`${value}`) * UNITS[unit]).split(" ")[1] };
   }
   if (type === "FLOAT") return { isNumber: true, textOf: (value) => floatText(Number(value)) };
   const isNumber = type === "DOUBLE" || type === "INT32" || type === "INT64";
