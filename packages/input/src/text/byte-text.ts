@@ -23,8 +23,8 @@ export function decode(text: ByteText): string {
   let length = 0;
   for (let at = 0; at < whole.length; ) {
     const byte = whole[at];
-    // A sequence has as many bytes as its first has leading ones.
-    const sequence = byte >= 0xc2 && whole.subarray(at, at + Math.clz32(~byte << 24));
+    // A sequence has as many bytes as its first has leading ones, and its second starts with the bits 10.
+    const sequence = byte >= 0xc2 && whole[at + 1] >> 6 === 0b10 && whole.subarray(at, at + Math.clz32(~byte << 24));
     if (sequence && isUtf8(sequence)) {
       length += wide.write(sequence.toString(), length, "utf16le");
       at += sequence.length;
