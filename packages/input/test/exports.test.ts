@@ -7,6 +7,10 @@ describe("what is around a table is skipped", () => {
     ["psql's", lines(" who | n ", "-----+---", " ann | 1", " bob | 2", "(2 rows)", "")],
     ["psql's of one column", lines(" who ", "-----", " ann", " bob", "(2 rows)", "")],
     ["psql's in German", lines(" who ", "-----", " ann", " bob", "(2 Zeilen)", "")],
+    [
+      "psql's with its timing",
+      lines(" who | n ", "-----+---", " ann | 1", " bob | 2", "(2 rows)", "", "Time: 0.641 ms"),
+    ],
     ["psql's unaligned", lines("who|n", "ann|1", "bob|2", "(2 rows)")],
     [
       "two of psql's",
@@ -33,10 +37,49 @@ describe("what is around a table is skipped", () => {
     expect(await column(text, "who")).toEqual([["ann", "bob"], []]);
   });
 
+  test("a row that may be a comment or a value is named", async () => {
+    const text = lines("tag,n", "a,1", "#later", "b,2");
+    expect(await column(text, "tag")).toEqual([["a", "#later", "b"], [expect.stringMatching(/^in:3: .*comment/)]]);
+  });
+
   test("values that look like those stay", async () => {
     const values = ["a", "#love", "# 1", "---", "(3 cats)", "-5", "+4"];
     expect((await column(lines("tag", ...values), "tag"))[0]).toEqual(values);
     expect(await column(lines("tag,n", ...values.map((value) => `${value},1`)), "tag")).toEqual([values, []]);
+  });
+});
+
+describe("a table that a database draws", () => {
+  const rule = "+-----+---+";
+  const rows = ["| ann | 1 |", "| bob | 2 |"];
+  test.each([
+    ["with a header", lines(rule, "| who | n |", rule, ...rows, rule)],
+    ["without one", lines(rule, ...rows, rule)],
+    ["in Markdown", lines("| who | n |", "| --- | --- |", ...rows)],
+  ])("numbers its columns inside the box, %s", async (_, text) => {
+    expect([(await column(text, "1"))[0], (await column(text, "2"))[0]]).toEqual([
+      ["ann", "bob"],
+      ["1", "2"],
+    ]);
+  });
+
+  test("an empty first column is no box", async () => {
+    expect((await column(lines("|1|", "|2|"), "2"))[0]).toEqual(["1", "2"]);
+  });
+
+  const psql = (...body) => lines(" note  | who ", "-------+-----", ...body);
+  test.each([
+    ["who", psql(" a|b   | "), "a |"],
+    ["note", psql(" two  +| bob", " lines | "), "a line break"],
+    ["who", psql(" x     | bob+", "       | by"), "a line break"],
+    ["who", lines(" who ", "-----", " bob+", " by"), "a line break"],
+  ])("is refused where it loses %s in %j", (name, text, cause) =>
+    expect(column(text, name)).rejects.toThrow(`in:3: a value holds ${cause},`),
+  );
+
+  test("keeps a value's own +, and may break a column that is not wanted", async () => {
+    expect((await column(psql(" C++   | C++"), "note"))[0]).toEqual(["C++"]);
+    expect((await column(psql(" two  +| C++", " lines | "), "who"))[0]).toEqual(["C++"]);
   });
 });
 
@@ -66,6 +109,7 @@ describe("no value", () => {
   test("is a bare \\N or NULL", async () => {
     expect(await keysWith({})).toEqual(["NULL", "null", "NA", "NA", "ann"]);
     expect(await keysWith({ escape: "\\" })).toEqual(["NULL", "null", "NA", "NA", "ann"]);
+    expect((await column(lines("who", '"\\N"'), "who", { escape: "\\" }))[0]).toEqual(["\\N"]);
     expect(await column(lines('{"a":"NULL"}'), "a")).toEqual([["NULL"], []]);
   });
 

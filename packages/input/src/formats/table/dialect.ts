@@ -5,6 +5,7 @@ import { type ByteText, decode, quoted, toByteText } from "../../text/byte-text"
 import { isNumber, looseName } from "../columns";
 import type { Source } from "../source";
 import { judgeRow, repeats } from "./header";
+import { isRule } from "./interruptions";
 import { commonest, type SampleRow, sampleRows } from "./sample";
 import type { Style } from "./scanner";
 import { type Start, startByNames, startByShape } from "./start";
@@ -26,6 +27,10 @@ export interface Dialect {
   isNamed: boolean;
   /** The sample has every column that was asked for. */
   hasColumns: boolean;
+  /** The line that a database or Markdown draws at the first row of a table that it lays out with `|`. Else empty. */
+  rule: ByteText;
+  /** Such a table has a `|` before its first column too. */
+  isBoxed: boolean;
   /** Some of the rows below the header. */
   firstRows: SampleRow[];
   /** The commonest number of cells in the sample's rows, and the most. */
@@ -134,6 +139,12 @@ function firstRowsOf(rows: readonly SampleRow[]): SampleRow[] {
   return rows.slice(0, end < 0 ? undefined : end);
 }
 
+function ruleAt(lines: readonly ByteText[], first: SampleRow | undefined, { delimiter }: Style): ByteText {
+  if (!first || (delimiter !== "|" && first.width > 1)) return "";
+  const [above = "", below = ""] = [lines[first.line - 1], lines[first.nextLine]];
+  return (above.startsWith("+-") ? above : isRule([below], true) ? below : "").trimEnd();
+}
+
 export function inferDialect(lines: readonly ByteText[], { wanted, options }: Source): Dialect {
   const declared = /^"?sep=(.)"?[,;\t]*\r?$/i.exec(lines[0])?.[1];
   const firstLine = declared ? 1 : 0;
@@ -151,6 +162,7 @@ export function inferDialect(lines: readonly ByteText[], { wanted, options }: So
   const hasHeader = statedHeader ?? verdict.isHeader;
   const isHeaderOpen = statedHeader === undefined && !verdict.isSure;
   const width = Math.max(0, ...best.rows.map((row) => row.width));
+  const rule = ruleAt(lines, body[0], best.style);
   return {
     style: best.style,
     titles: lines.slice(0, body[0]?.line ?? firstLine),
@@ -161,6 +173,8 @@ export function inferDialect(lines: readonly ByteText[], { wanted, options }: So
       names.length > 0
         ? best.isNamed
         : wanted.every(({ name }) => Number(name) <= width || body[0]?.cells.includes(name)),
+    rule,
+    isBoxed: /^[+|]/.test(rule) && lines[body[0].line].startsWith("|"),
     firstRows: firstRowsOf(body.slice(hasHeader ? 1 : 0)),
     usualWidth: commonest(body.map((row) => row.width)).width,
     width,

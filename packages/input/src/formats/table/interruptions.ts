@@ -9,8 +9,8 @@ import { judgeRow } from "./header";
 /** The line that psql, mysql, sqlcmd and Markdown draw under a header, or around a table. */
 const RULE = /^[-+|:,;\s]*$/;
 const COMMENT = /^#(\s|[#=-]{2}|$)/;
-/** What databases print after the last row: a count, or the `\.` that ends PostgreSQL's COPY. */
-const ROW_COUNT = /^\(\d+ rows?( affected)?\)$|^\d+ rows? (in set|selected)|^\\\.$/;
+/** What databases print after the last row: a count, psql's timing, or the `\.` that ends PostgreSQL's COPY. */
+const ROW_COUNT = /^\(\d+ rows?( affected)?\)$|^\d+ rows? (in set|selected)|^Time: [\d.,]+ ms\b|^\\\.$/;
 /** Under a rule it may be in any language. */
 const ANY_ROW_COUNT = /^\(\d+ \p{L}[\p{L} ]*\)$/u;
 

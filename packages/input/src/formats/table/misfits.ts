@@ -1,4 +1,6 @@
 // Warns of rows that contradict how a table is being read.
+import { beforeLineEnd, PLUS, SPACE } from "../../bytes/ascii";
+import { RowError } from "../../errors";
 import { type ByteText, decode, quoted } from "../../text/byte-text";
 import type { Source } from "../source";
 import { DELIMITERS, type Dialect } from "./dialect";
@@ -40,6 +42,8 @@ export class Misfits {
   private readonly backslashed: RecordScanner | undefined;
   /** Whether the present passage has a backslash before a quote. */
   private hasBackslashedQuote = false;
+  /** The wanted columns. */
+  private indexes: readonly number[] = [];
   /** False if a cell too many cannot change the answer. */
   private mindsWidth = true;
 
@@ -55,6 +59,7 @@ export class Misfits {
 
   /** Without a header, rows may be uneven by design. That matters only if it can shift or cut a wanted cell. */
   setColumns(indexes: readonly number[]): void {
+    this.indexes = indexes;
     const canShift = indexes.some((index) => index > 0) || (indexes.length > 0 && this.width.all === 1);
     this.mindsWidth = this.dialect.hasHeader || (canShift && this.source.options.delimiter === undefined);
   }
@@ -67,6 +72,7 @@ export class Misfits {
   /** Looks at the record that was just scanned. */
   check(bytes: Buffer, start: number, end: number, line: number): void {
     const { scanner, width } = this;
+    if (this.dialect.rule !== "") this.checkDrawn(bytes, start, end);
     const isQuoteSuspect = scanner.hasQuotedCell && this.hasBackslashedQuote;
     if (scanner.count === width.all && scanner.innerLines === 0 && !isQuoteSuspect) return;
     const raw = bytes.toString("latin1", start, end - 1);
@@ -90,6 +96,21 @@ export class Misfits {
     if (this.source.hasWarned("unsplit")) return;
     if (isNote || (hasGaps && FOOTER.test(first)) || isLabelledSum(cells)) {
       this.source.warn("footer", line, `the last row, ${quoted(first)}, looks like a footer, and was read as data`);
+    }
+  }
+
+  /** A database quotes nothing in a table that it draws. Where a value goes on below, psql puts a + in the margin. */
+  private checkDrawn(bytes: Buffer, start: number, end: number): void {
+    const { scanner, dialect, indexes } = this;
+    const fillsRule = beforeLineEnd(bytes, end) - start >= dialect.rule.length;
+    const goesOn = (cell: number): boolean =>
+      bytes[scanner.ends[cell] - 1] === PLUS && (cell < scanner.count - 1 || fillsRule);
+    const isSplit = scanner.count > this.width.all && dialect.rule.includes("-+");
+    const isPadded = bytes[start] === SPACE || dialect.isBoxed;
+    if (isSplit || (isPadded && indexes.some((cell) => cell < scanner.count && goesOn(cell)))) {
+      throw new RowError(
+        `a value holds ${isSplit ? "a |" : "a line break"}, which this layout loses. Export it as CSV`,
+      );
     }
   }
 
@@ -129,6 +150,9 @@ export class Misfits {
   }
 
   private checkUnsplit(raw: ByteText, line: number): void {
+    if (raw.startsWith("#") && this.indexes[0] === 0 && this.source.options.header !== false) {
+      this.source.warn("comment", line, `${quoted(decode(raw))} may be a comment, and was read as data`);
+    }
     if (this.source.options.delimiter !== undefined) return;
     const other = DELIMITERS.find((delimiter) => hasCells(raw, delimiter, this.width.all));
     if (other === undefined) return;

@@ -166,7 +166,7 @@ export class Table {
   private readRecord(bytes: Buffer, start: number, end: number): boolean {
     const { scanner, header, interruptions } = this;
     if (!this.indexes && this.dialect.hasHeader) return this.takeHeader(bytes, start, end);
-    this.indexes ??= this.findColumns(Array.from({ length: this.dialect.width }, (_, i) => `${i + 1}`));
+    this.indexes ??= this.findColumns();
     if (header?.mayBeName(bytes, scanner.starts[0], scanner.ends[0]) && this.isHeaderAgain(header, bytes, start, end)) {
       return false;
     }
@@ -185,8 +185,9 @@ export class Table {
     const start = scanner.starts[cell];
     const end = scanner.ends[cell];
     if (cell >= scanner.count) fields.clear(field);
-    else if (scanner.isQuoted(bytes, cell) && scanner.isVerbatim(cell)) fields.setTrimmed(field, bytes, start, end);
-    else if (scanner.isVerbatim(cell) || isNull(bytes, start, end)) this.setUnquoted(field, bytes, start, end);
+    else if (!scanner.isQuoted(bytes, cell) && (scanner.isVerbatim(cell) || isNull(bytes, start, end)))
+      this.setUnquoted(field, bytes, start, end);
+    else if (scanner.isVerbatim(cell)) fields.setTrimmed(field, bytes, start, end);
     else fields.setTrimmedText(field, scanner.text(bytes, cell));
   }
 
@@ -196,8 +197,10 @@ export class Table {
     if (this.hasNulls && isNull(bytes, fields.starts[field], fields.ends[field])) fields.clear(field);
   }
 
-  private findColumns(names: readonly string[]): number[] {
-    const indexes = this.source.wanted.map((column) => findColumn(this.source.path, column, names));
+  private findColumns(header?: readonly string[]): number[] {
+    const margin = this.dialect.isBoxed ? 1 : 0;
+    const names = header?.slice(margin) ?? Array.from({ length: this.dialect.width - margin }, (_, i) => `${i + 1}`);
+    const indexes = this.source.wanted.map((column) => margin + findColumn(this.source.path, column, names));
     this.misfits.setColumns(indexes);
     return indexes;
   }
