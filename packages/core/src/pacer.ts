@@ -1,5 +1,5 @@
 import { batchesOf } from "./batches";
-import { pause } from "./waiting";
+import { afterInput, pause } from "./waiting";
 
 /** How long work may hold the event loop. A rest takes a millisecond, so this costs a few percent. */
 const SLICE = 15;
@@ -53,11 +53,14 @@ export class Pacer {
     return merged.concat(first.slice(i), second.slice(j));
   }
 
+  /** Node runs timers for as long as any is due, so two jobs that woke by timers alone would keep all input waiting. */
   private rest(): Promise<void> {
-    this.resting ??= pause(0).then(() => {
-      this.resting = undefined;
-      this.sliceEnd = performance.now() + SLICE;
-    });
+    this.resting ??= pause(0)
+      .then(afterInput)
+      .then(() => {
+        this.resting = undefined;
+        this.sliceEnd = performance.now() + SLICE;
+      });
     return this.resting;
   }
 }

@@ -33,6 +33,20 @@ test("long work gives timers their turns, whether it comes in a loop or all at o
   for (const seen of [looped, together]) expect(new Set(seen).size).toBeGreaterThan(5);
 });
 
+test("two long jobs at once still let input in", async () => {
+  let turns = 0;
+  const nextTurn = () =>
+    setImmediate(() => {
+      turns++;
+      waiting = nextTurn();
+    });
+  let waiting = nextTurn();
+  onTestFinished(() => clearImmediate(waiting));
+  const holdLoop = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20) && turns;
+  const jobs = await Promise.all([1, 2].map(() => new Pacer().map(Array(6).fill(0), holdLoop)));
+  for (const seen of jobs) expect(new Set(seen).size).toBe(6);
+});
+
 test("short work is done before the call returns", () => {
   tickingClock(0);
   const work = vi.fn();
