@@ -24,10 +24,8 @@ type Kind = keyof typeof CLASSES;
 
 export type OpenedCounter = { [K in Kind]: { kind: K; counter: InstanceType<(typeof CLASSES)[K]> } }[Kind];
 
-/** A key, and how much it counted: its visitors, its sum, or its number of values or items. */
-export interface KeyWeight {
-  key: string;
-  weight: number;
+export function isCounterKind(kind: string): kind is Kind {
+  return Object.hasOwn(CLASSES, kind);
 }
 
 /** From the text that `describeHasher` gives. */
@@ -47,7 +45,7 @@ export async function openCounter(
   { kind, prefix, per, timeZone, retain }: CatalogEntry,
   options: Pick<CounterOptions, "flushEvery" | "maxBufferBytes" | "onError" | "now"> = {},
 ): Promise<OpenedCounter | undefined> {
-  if (!Object.hasOwn(CLASSES, kind)) return undefined;
+  if (!isCounterKind(kind)) return undefined;
   const entries = await entriesIfAllowed(store, `${prefix}:`);
   const alike = entries.filter(
     (entry) => entry.kind === kind && entry.prefix === prefix && entry.per === (per ?? "day"),
@@ -55,20 +53,11 @@ export async function openCounter(
   const recorded = alike.find((entry) => entry.timeZone === timeZone) ?? alike.at(0);
   const hasher = recorded?.hasher === undefined ? undefined : await hasherDescribed(recorded.hasher);
   const settings = { ...options, ...recorded?.settings, store, prefix, per, timeZone, retain, hasher };
-  return { kind, counter: new CLASSES[kind as Kind](settings) } as OpenedCounter;
+  return { kind, counter: new CLASSES[kind](settings) } as OpenedCounter;
 }
 
 /** From the first to the last retained period that is stored for the keys. This scans the store's keys. */
-export function storedRange(counter: Counter, keys: Keys = { startsWith: "" }): Promise<DateRange | undefined> {
-  return counter.timeline.questions.storedRange(keys);
-}
-
-/** The keys that counted most in the range, among those that `where` picks. The others' values are not read. */
-export function topKeys(
-  { timeline }: Counter,
-  range: DateRange,
-  options: { limit?: number; where?: (key: string) => boolean } = {},
-): Promise<KeyWeight[]> {
-  const rowOf = (key: string, sketch: unknown): KeyWeight => ({ key, weight: timeline.kind.weightOf(sketch) });
-  return timeline.questions.top(range, options, rowOf, ({ weight }) => weight);
+export async function storedRange(counter: Counter, keys: Keys = { startsWith: "" }): Promise<DateRange | undefined> {
+  const labels = await counter.timeline.questions.storedPeriods(keys);
+  return labels.length > 0 ? { from: labels[0], to: labels.at(-1) } : undefined;
 }

@@ -1,5 +1,5 @@
 import { AudienceCounter, QuantileCounter, SumCounter, ThetaSketch, TopCounter } from "@pds/analytics";
-import { openCounter, storedRange, topKeys } from "@pds/analytics/internal";
+import { openCounter, storedRange } from "@pds/analytics/internal";
 import { TopK } from "@pds/frequency";
 import { murmur3 } from "@pds/hash";
 import { QuantileSketch } from "@pds/quantiles";
@@ -68,8 +68,17 @@ describe.each([...KINDS, VISITORS])("$prefix", (kind) => {
     const opened = await openCounter(inner, entry, { now: clock.now });
     const range = await storedRange(opened.counter);
     expect([opened.kind, range]).toEqual([entry.kind, { from: "2026-10-04", to: "2026-10-08" }]);
-    expect(await topKeys(opened.counter, range, { limit: 1 })).toEqual([{ key: "/b", weight: 16 }]);
-    expect(await topKeys(opened.counter, range, { where: (key) => key !== "/b" })).toEqual([{ key: "/a", weight: 15 }]);
+    const { timeline } = opened.counter;
+    const { questions } = timeline;
+    const rowOf = (key, sketch) => [key, timeline.kind.weightOf(sketch)];
+    const { top, unions } = await questions.survey(range, { limit: 5, per: "day" }, rowOf, ([, weight]) => weight);
+    expect(top).toEqual([
+      ["/b", 16],
+      ["/a", 15],
+    ]);
+    expect([...unions].map(([day, sketch]) => rowOf(day, sketch))).toEqual(
+      await questions.series({ startsWith: "" }, range, { per: "day" }, rowOf),
+    );
   });
 });
 

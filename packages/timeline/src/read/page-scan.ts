@@ -120,7 +120,12 @@ export async function* scanPages<Sketch>(
   function slotsOfPage(page: string, place: number, { keys, values }: PageKeys): Iterable<Slot<Sketch>> {
     const slots = new Map<number, Slot<Sketch>>();
     function slotAt(position: number): Slot<Sketch> {
-      const slot = slots.get(position) ?? { group: groupOf(place, position), stored: [], buffered: NOTHING };
+      const slot = slots.get(position) ?? {
+        group: groupOf(place, position),
+        period: position,
+        stored: [],
+        buffered: NOTHING,
+      };
       slots.set(position, slot);
       return slot;
     }

@@ -1,4 +1,4 @@
-import { type DateRange, isEarlierLabel, type Period, type Periods, periodsIn } from "@pds/calendar";
+import { type DateRange, isEarlierLabel, type Per, type Period, type Periods, periodsIn } from "@pds/calendar";
 import { type Clock, checkLimit, formatDuration, Pacer } from "@pds/core";
 import type { SketchKind } from "../sketch-kind";
 import type { Archive } from "../store/archive";
@@ -93,8 +93,34 @@ export class Questions<Sketch> {
     return leaders.ranked();
   }
 
-  /** From the first to the last retained period that is stored for the keys. */
-  async storedRange(keys: Keys): Promise<DateRange | undefined> {
+  /** `top`, and by label the unions of a `series` of all keys, for the price of reading the keys once. */
+  async survey<Row>(
+    range: DateRange,
+    { limit, per }: { limit: number; per: Per },
+    rowOf: RowOf<Sketch, Row>,
+    scoreOf: (row: Row) => number,
+  ): Promise<{ top: Row[]; unions: Map<string, Sketch> }> {
+    const { kind, buffer, gate } = this.parts;
+    const { steps } = planSeries(this.periodsIn(range), this.parts.periods, { per });
+    const periods = steps.flatMap((step) => step.periods);
+    const unions = new Map(steps.map(({ label }) => [label, kind.empty()]));
+    const unionOfPeriod = steps.flatMap((step) => step.periods.map(() => unions.get(step.label) as Sketch));
+    const leaders = new Leaders(checkLimit(limit), scoreOf);
+    const archive = this.retaining(periods[0], await gate.toScan());
+    const scan = { buffer, archive, periods, start: "", where: () => true, shareBytes: this.shareBytes };
+    for await (const { pages, slots } of scanPages(scan, (page) => page)) {
+      const rank = (union: Sketch, page: number): void => {
+        if (kind.weightOf(union) > 0) leaders.offer(rowOf(pages[page], union));
+      };
+      await new Reader(archive).forEachUnion(pages.length, slots, rank, (sketch, period) =>
+        kind.merge(unionOfPeriod[period], sketch),
+      );
+    }
+    return { top: leaders.ranked(), unions };
+  }
+
+  /** The labels of the retained periods that are stored for the keys, in order. */
+  async storedPeriods(keys: Keys): Promise<string[]> {
     const selection = new Selection(keys);
     const { gate, periods, now } = this.parts;
     const { archive, retention } = await gate.toScan();
@@ -104,8 +130,7 @@ export class Questions<Sketch> {
     }
     const oldest = retention.isEndless ? undefined : retention.oldestOf(periods, now()).label;
     const labels = [...stored].filter((label) => oldest === undefined || !isEarlierLabel(periods.per, label, oldest));
-    labels.sort((a, b) => (isEarlierLabel(periods.per, a, b) ? -1 : 1));
-    return labels.length > 0 ? { from: labels[0], to: labels.at(-1) } : undefined;
+    return labels.sort((a, b) => (isEarlierLabel(periods.per, a, b) ? -1 : 1));
   }
 
   /** Gives `take` the union of the selected pages in each step's periods, in order. */

@@ -12,6 +12,8 @@ interface Stored<Sketch> {
 export interface Slot<Sketch> {
   /** Which of the question's answers it belongs to. */
   readonly group: number;
+  /** Its period's place among those of the scan that found it. */
+  readonly period?: number;
   stored: readonly Stored<Sketch>[];
   /** Taken before the keys are read: a flush may move an entry out of the buffer after the store has answered. */
   buffered: readonly Pending<Sketch>[];
@@ -25,11 +27,15 @@ export class Reader<Sketch> {
     this.archive = archive;
   }
 
-  /** Gives `take` the union of each group, in order and to keep. The slots come in order of group. */
+  /**
+   * Gives `take` the union of each group, in order and to keep. The slots come in order of group.
+   * `observe` sees each slot's sketch on its way, and may neither change nor keep it.
+   */
   async forEachUnion(
     groups: number,
     slots: Iterable<Slot<Sketch>>,
     take: (union: Sketch, group: number) => void,
+    observe?: (sketch: Sketch, period: number) => void,
   ): Promise<void> {
     let union: Sketch | undefined;
     let groupsDone = 0;
@@ -39,7 +45,8 @@ export class Reader<Sketch> {
         union = undefined;
       }
     };
-    await this.forEachSketch(slots, (sketch, group) => {
+    await this.forEachSketch(slots, (sketch, { group, period }) => {
+      if (sketch !== undefined && period !== undefined) observe?.(sketch, period);
       finishBefore(group);
       union = this.joined(union, sketch);
     });
@@ -48,7 +55,7 @@ export class Reader<Sketch> {
 
   /** Merges each slot into its group's place in `unions`. The slots come in any order. */
   gather(slots: Iterable<Slot<Sketch>>, unions: (Sketch | undefined)[]): Promise<void> {
-    return this.forEachSketch(slots, (sketch, group) => {
+    return this.forEachSketch(slots, (sketch, { group }) => {
       unions[group] = this.joined(unions[group], sketch);
     });
   }
@@ -56,12 +63,13 @@ export class Reader<Sketch> {
   /** Memory holds two batches of values and one open sketch, however many there are. */
   private async forEachSketch(
     slots: Iterable<Slot<Sketch>>,
-    take: (sketch: Sketch | undefined, group: number) => void,
+    take: (sketch: Sketch | undefined, slot: Slot<Sketch>) => void,
   ): Promise<void> {
     const { archive } = this;
     const pacer = new Pacer();
     for await (const batch of this.fetched(slots)) {
-      await pacer.map(batch, ({ group, stored, buffered }) => {
+      await pacer.map(batch, (slot) => {
+        const { stored, buffered } = slot;
         let sketch: Sketch | undefined;
         let unwritten = buffered;
         for (const { key, value } of stored) {
@@ -74,7 +82,7 @@ export class Reader<Sketch> {
           sketch ??= archive.kind.empty();
           archive.kind.merge(sketch, entry.sketch);
         }
-        take(sketch, group);
+        take(sketch, slot);
       });
     }
   }
