@@ -3,6 +3,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { defineConfig, type Plugin } from "vitest/config";
+import { builtPageForVite } from "./tooling/scripts/built-page.mjs";
 import { LIBRARIES } from "./tooling/scripts/workspaces.mjs";
 
 const packages = fileURLToPath(new URL("packages", import.meta.url));
@@ -33,7 +34,7 @@ const importsAsConstants: Plugin = {
 };
 
 export default defineConfig({
-  plugins: [importsAsConstants],
+  plugins: [importsAsConstants, builtPageForVite],
   resolve: {
     // Tests run on the sources, so a stale build can hide nothing.
     alias: [

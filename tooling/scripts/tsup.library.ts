@@ -1,6 +1,7 @@
 // How every library is built: ESM, CommonJS and types for each entry of its manifest, with the private packages folded in.
 import { readFileSync } from "node:fs";
 import { defineConfig } from "tsup";
+import { builtPageForEsbuild } from "./built-page.mjs";
 
 const { name, exports } = JSON.parse(readFileSync("package.json", "utf8"));
 const entries = Object.keys(exports)
@@ -19,6 +20,7 @@ export default defineConfig({
   // Inlines the constants of files that import nothing. esbuild turns others into variables, which a hot loop has to load.
   minifySyntax: true,
   clean: true,
+  esbuildPlugins: [builtPageForEsbuild],
   esbuildOptions(options, { format }) {
     // Jest cannot run import() inside CommonJS without a flag, so that build uses require().
     if (format === "cjs") options.supported = { "dynamic-import": false };

@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
 /** From the bottom up. A manifest names its row as `pds.row`, and imports only from lower ones. */
-export const ROWS = ["core", "calendar", "foundations", "engines", "structures", "servers", "apps"];
+export const ROWS = ["core", "calendar", "foundations", "engines", "structures", "servers", "front-ends", "apps"];
 
 export const read = (path) => readFileSync(join(ROOT, path), "utf8");
 

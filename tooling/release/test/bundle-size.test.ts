@@ -73,7 +73,7 @@ test("xxhash-wasm is bundled when it is used", async () => {
 });
 
 test("murmur3 is bundled only when it is used", async () => {
-  const others = LIBRARIES.filter(({ name }) => !["hash", "interop", "theta", "analytics"].includes(name));
+  const others = LIBRARIES.filter(({ name }) => !["hash", "interop", "theta", "analytics", "dashboard"].includes(name));
   const everythingElse = others.map(({ manifest }, i) => `export * as library${i} from "${manifest.name}";`).join("");
   const unused = await bundle(`export { murmur64a, xxhash64 } from "@pds/hash";${everythingElse}`);
   expect(unused.hasMurmur3).toEqual([false, false]);

@@ -2,6 +2,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { builtPageForEsbuild } from "@pds/scripts/built-page";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { afterAll } from "vitest";
 
@@ -33,7 +34,7 @@ export function bundler() {
       format: "esm",
       platform: "node",
       tsconfig: join(ROOT, "tsconfig.base.json"),
-      plugins: [othersStayOutside],
+      plugins: [othersStayOutside, builtPageForEsbuild],
       outdir,
       ...options,
     });

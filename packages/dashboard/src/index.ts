@@ -1,0 +1,4 @@
+/** @module @pds/dashboard */
+
+export type { Store } from "@pds/storage";
+export { type DashboardOptions, dashboard } from "./dashboard";
