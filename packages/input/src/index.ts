@@ -12,9 +12,12 @@ export {
   isPlainLines,
   type Listener,
   type Needs,
+  type UnendedFile,
+  type Wanted,
 } from "./options";
 export { readRows } from "./read";
 export { ByteList } from "./rows/byte-list";
+export type { Entries } from "./rows/entries";
 export { splitValues } from "./rows/keys";
 export { RowBatch } from "./rows/row-batch";
 export {

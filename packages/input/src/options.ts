@@ -3,7 +3,7 @@ import { UsageError } from "./errors";
 
 /** A column that the command needs, and the option that named it. */
 export interface Wanted {
-  option: "--column" | "--by" | "--time" | "--where";
+  option: "--column" | "--by" | "--time" | "--where" | "--sum" | "--quantiles" | "--top";
   name: string;
 }
 
@@ -57,6 +57,18 @@ export interface Needs {
   keepsKeys?: boolean;
   /** Rows will be printed as they came: those with a key, or "all". */
   text?: "keyed" | "all";
+  /** With `time`: a batch is to have `entries`, with these columns. */
+  entries?: readonly Wanted[];
+  /** Asked about a last line that has no line end. True leaves it out. Default: it is read. */
+  leavesUnended?(file: UnendedFile): boolean;
+}
+
+/** What hints at whether a file's writer is still in the middle of its last line. */
+export interface UnendedFile {
+  /** Servers end every line. */
+  isLog: boolean;
+  /** It has changed in the last minute. False for a pipe. */
+  isChanging: boolean;
 }
 
 /** Who is told how the reading goes. */
@@ -66,12 +78,16 @@ export interface Listener {
   advance?(bytes: number): void;
 }
 
-/** The key's columns, then the group's, the time's and the conditions'. */
-export function wantedColumns({ column = [], where = [] }: InputOptions, { by = [], time }: Needs): Wanted[] {
+/** The key's columns, then the group's, the time's, the entries' and the conditions'. */
+export function wantedColumns(
+  { column = [], where = [] }: InputOptions,
+  { by = [], time, entries = [] }: Needs,
+): Wanted[] {
   return [
     ...column.map((name): Wanted => ({ option: "--column", name })),
     ...by.map((name): Wanted => ({ option: "--by", name })),
     ...(time ? [{ option: "--time", name: time.column } as const] : []),
+    ...entries,
     ...where.map(({ column: name }): Wanted => ({ option: "--where", name })),
   ];
 }

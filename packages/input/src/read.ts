@@ -7,6 +7,7 @@ import { type Evidence, openReader, SAMPLE_BYTES } from "./formats/choice";
 import type { FormatReader, RowSink } from "./formats/format-reader";
 import { isParquet, readParquet } from "./formats/parquet/parquet-reader";
 import { Source } from "./formats/source";
+import { leavesOut } from "./formats/unended";
 import { type InputOptions, type Listener, type Needs, wantedColumns } from "./options";
 import { Omissions } from "./rows/omissions";
 import type { RowBatch } from "./rows/row-batch";
@@ -59,13 +60,22 @@ async function open(passages: AsyncIterator<Passage>, source: Source, sink: RowS
 }
 
 /** Gives rows to the collector, and yields after each batch of them. */
-async function* readText(source: Source, collector: RowCollector, listener: Listener): AsyncIterable<void> {
+async function* readText(
+  source: Source,
+  needs: Needs,
+  collector: RowCollector,
+  listener: Listener,
+): AsyncIterable<void> {
   const passages = readPassages(source.path, source.options, listener)[Symbol.asyncIterator]();
   const { reader, held, next } = await open(passages, source, collector);
+  async function* read(passage: Passage): AsyncIterable<void> {
+    const isLeft = passage.isUnended && (await leavesOut(passage.bytes, source, reader, needs));
+    if (!isLeft) yield* readInPieces(reader, passage);
+  }
   try {
-    for (const passage of held.splice(0)) yield* readInPieces(reader, passage);
+    for (const passage of held.splice(0)) yield* read(passage);
     for (let step = await (next ?? passages.next()); !step.done; step = await passages.next()) {
-      yield* readInPieces(reader, step.value);
+      yield* read(step.value);
     }
     reader.finish();
   } catch (error) {
@@ -88,11 +98,14 @@ export async function* readRows(
     const source = new Source(path, wanted, options, listener.warn);
     const collector = new RowCollector(source, needs, omissions, needs.time && new TimeColumn(needs.time, source));
     // Where its lines are needed, Parquet is refused as what is not text.
-    const isColumnar = options.column && !needs.text && (await isParquet(path));
-    for await (const _ of isColumnar ? readParquet(source, collector) : readText(source, collector, listener)) {
+    const isColumnar = (options.column || needs.entries) && !needs.text && (await isParquet(path));
+    if (isColumnar) await collector.batch.entries?.noteWholeFile();
+    const batches = isColumnar ? readParquet(source, collector) : readText(source, needs, collector, listener);
+    for await (const _ of batches) {
       yield collector.batch;
       collector.batch.clear();
     }
   }
-  omissions.report(listener.warn, needs.text === "all" ? "kept" : "skipped");
+  const scope = needs.entries && ", for the figures that need it";
+  omissions.report(listener.warn, needs.text === "all" ? "kept" : "skipped", scope);
 }

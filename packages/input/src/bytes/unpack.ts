@@ -25,11 +25,24 @@ export function hasSample(head: Buffer): boolean {
   return head.includes(LINE_FEED) || head.length >= HEAD_BYTES;
 }
 
+function isGzip(head: Buffer): boolean {
+  return head[0] === 0x1f && head[1] === 0x8b;
+}
+
+function isZstd(head: Buffer): boolean {
+  return ZSTD.test(head.toString("hex", 0, 4));
+}
+
+/** Whether a file that starts with these bytes is compressed. */
+export function isPacked(head: Buffer): boolean {
+  return isGzip(head) || isZstd(head);
+}
+
 /** Undoes gzip or zstd, and refuses other containers. */
 export async function unpack(bytes: Chunks, name: string): Promise<Chunks> {
   let [head, chunks] = await peek(bytes, hasSample);
-  if (head[0] === 0x1f && head[1] === 0x8b) [head, chunks] = await peek(gunzip(chunks, name), hasSample);
-  else if (ZSTD.test(head.toString("hex", 0, 4))) [head, chunks] = await peek(unzstd(chunks, name), hasSample);
+  if (isGzip(head)) [head, chunks] = await peek(gunzip(chunks, name), hasSample);
+  else if (isZstd(head)) [head, chunks] = await peek(unzstd(chunks, name), hasSample);
   const refusal = NOT_TEXT.find(([signature]) => signature.test(head.toString("hex", 0, SIGNATURE_BYTES)));
   if (refusal) throw new InputError(`${name}: ${refusal[1]}`);
   return chunks;

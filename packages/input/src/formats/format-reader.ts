@@ -11,8 +11,8 @@ export class Fields {
   readonly buffers: Buffer[];
   readonly starts: Int32Array;
   readonly ends: Int32Array;
-  /** Set by a format that tells numbers from text. */
-  firstIsNumber = false;
+  /** For each field, set by a format that tells numbers from text. */
+  readonly isNumber: boolean[];
   /** For each field, 1 if a row of a log has had a dash there. */
   readonly hasHadDash: Uint8Array;
   /** For each field, room for a value that is not in the input as it stands. */
@@ -23,6 +23,7 @@ export class Fields {
     this.scratch = this.buffers.map(() => Buffer.alloc(256));
     this.starts = new Int32Array(count);
     this.ends = new Int32Array(count);
+    this.isNumber = new Array<boolean>(count).fill(false);
     this.hasHadDash = new Uint8Array(count);
   }
 

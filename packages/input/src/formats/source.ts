@@ -6,7 +6,8 @@ export class Source {
   readonly path: string;
   readonly wanted: readonly Wanted[];
   readonly options: InputOptions;
-  private readonly report: (message: string) => void;
+  /** For a warning about the file as a whole. */
+  readonly report: (message: string) => void;
   private readonly warnedOf = new Set<string>();
 
   constructor(path: string, wanted: readonly Wanted[], options: InputOptions, report: (message: string) => void) {

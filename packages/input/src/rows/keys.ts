@@ -7,6 +7,7 @@
 
 import { isUtf8 } from "node:buffer";
 import { BACKSLASH, TAB } from "../bytes/ascii";
+import { RowError } from "../errors";
 import type { Fields } from "../formats/format-reader";
 import type { ByteText } from "../text/byte-text";
 import type { ByteList } from "./byte-list";
@@ -26,6 +27,17 @@ export function appendValues(list: ByteList, fields: Fields, first: number, coun
       list.appendByte(buffer[at]);
     }
   }
+}
+
+/** Text that is kept is decoded and escaped in the end, which takes many times its size. */
+const MOST_KEPT_BYTES = 2 ** 16;
+
+/** Ends the list's open item, which will be kept and not only hashed. */
+export function closeKept(list: ByteList, what: string): void {
+  if (list.length - list.startOf(list.count) > MOST_KEPT_BYTES) {
+    throw new RowError(`${what} is longer than the limit of 64 KiB for one that is kept`);
+  }
+  list.close();
 }
 
 /** The `count` values that were joined into `joined`. */

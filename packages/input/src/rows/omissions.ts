@@ -3,6 +3,9 @@ import type { Fields } from "../formats/format-reader";
 import type { Wanted } from "../options";
 import { quoted } from "../text/byte-text";
 
+/** A row that lacks one of these is left out. */
+const NEEDED: readonly Wanted["option"][] = ["--column", "--by", "--time"];
+
 /** What the rows of all the files lacked. One file may well be without a column that the others have. */
 export class Omissions {
   /** For each wanted column, 1 if some row has had it. */
@@ -28,17 +31,18 @@ export class Omissions {
     for (const [index, column] of this.wanted.entries()) if (hasHadDash[index]) this.dashed.add(column);
   }
 
-  /** `verb` says what became of the rows that lacked a column. */
-  report(warn: (message: string) => void, verb: string): void {
+  /** `verb` says what became of the rows that lacked a column, and `scope` where. */
+  report(warn: (message: string) => void, verb: string, scope = ""): void {
     const { count, firstRow, dashed } = this;
     const absent = this.wanted.find(
-      (column, i) => !this.found[i] && !(column.option === "--where" && dashed.has(column)),
+      (column, i) => !this.found[i] && (NEEDED.includes(column.option) || !dashed.has(column)),
     );
     if (firstRow && this.advice && absent) {
       const advice = dashed.has(absent) ? "The log has a dash there, which is no value" : this.advice;
       throw new UsageError(`${firstRow}: ${absent.option}: no row has ${quoted(absent.name)}. ${advice}`);
     }
-    if (count > 0) warn(`${verb} ${count} ${count === 1 ? "row" : "rows"} without a needed column (${this.first})`);
+    if (count > 0)
+      warn(`${verb} ${count} ${count === 1 ? "row" : "rows"} without a needed column (${this.first})${scope}`);
     if (firstRow && !this.hasMatches) warn("no row meets --where");
   }
 }

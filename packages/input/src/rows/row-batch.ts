@@ -1,6 +1,7 @@
 import type { Source } from "../formats/source";
 import type { ByteText } from "../text/byte-text";
 import { ByteList } from "./byte-list";
+import type { Entries } from "./entries";
 
 /** Text between the rows: a header, which says how to read them, or a row that has no key. */
 export interface Aside {
@@ -25,6 +26,8 @@ export class RowBatch {
   readonly starts: number[] = [];
   readonly ends: number[] = [];
   asides: Aside[] = [];
+  /** With `entries`. They are numbered apart from the rows above. */
+  entries: Entries | undefined = undefined;
   /** The file that the rows are from. */
   readonly source: Source;
 
@@ -41,5 +44,6 @@ export class RowBatch {
     this.keys.clear();
     this.groups.clear();
     this.asides = [];
+    this.entries?.clear();
   }
 }

@@ -1,11 +1,10 @@
 import { beforeLineEnd } from "../bytes/ascii";
-import { RowError } from "../errors";
 import { Fields, type RowSink } from "../formats/format-reader";
 import type { Source } from "../formats/source";
 import type { Needs } from "../options";
 import { type ByteText, quoted } from "../text/byte-text";
-import type { ByteList } from "./byte-list";
-import { appendValues, foldCase } from "./keys";
+import { Entries } from "./entries";
+import { appendValues, closeKept, foldCase } from "./keys";
 import type { Omissions } from "./omissions";
 import { refuseRoundedId } from "./rounded-ids";
 import { RowBatch } from "./row-batch";
@@ -14,16 +13,6 @@ import { Selection } from "./selection";
 /** Reads the time in a span of bytes, on a line. */
 export interface TimeParser {
   read(bytes: Buffer, start: number, end: number, line: number): number;
-}
-
-/** Text that is kept is decoded and escaped in the end, which takes many times its size. */
-const MOST_KEPT_BYTES = 2 ** 16;
-
-function closeKept(list: ByteList, what: string): void {
-  if (list.length - list.startOf(list.count) > MOST_KEPT_BYTES) {
-    throw new RowError(`${what} is longer than the limit of 64 KiB for one that is kept`);
-  }
-  list.close();
 }
 
 /** Makes keys, groups and times of the fields that one file's reader finds. */
@@ -46,6 +35,7 @@ export class RowCollector implements RowSink {
     this.omissions = omissions;
     this.times = times;
     this.batch = new RowBatch(source);
+    if (needs.entries) this.batch.entries = new Entries(source, needs.by?.length ?? 0, needs.entries);
     this.fields = new Fields(source.wanted.length);
     this.selection = options.where || options.null ? new Selection(options) : undefined;
     this.ignoresCase = options.ignoreCase === true;
@@ -64,11 +54,16 @@ export class RowCollector implements RowSink {
   addRow(start: number, end: number, line: number): boolean {
     const { batch, fields, keyCount, groupCount, needs, selection } = this;
     this.omissions.firstRow ??= this.source.place(line);
+    batch.entries?.noteFirstRow(batch.text, start, end);
     selection?.clearNulls(fields);
     const lacking = this.firstLacking();
     if (selection && !selection.takes(fields)) return false;
     this.omissions.hasMatches = true;
+    const timeIndex = keyCount + groupCount;
+    if (batch.entries && fields.has(timeIndex)) batch.entries.add(batch, fields, start, end, line, this.timeOn(line));
     if (lacking >= 0) return this.omit(start, end, line, quoted(this.source.wanted[lacking].name));
+    // Without a column, such a command wants only the entries, and not whole rows as keys.
+    if (keyCount === 0 && batch.entries) return true;
     if (keyCount === 0 && selection?.isNull(batch.text, start, beforeLineEnd(batch.text, end))) {
       return this.omit(start, end, line, "a value");
     }
@@ -79,11 +74,8 @@ export class RowCollector implements RowSink {
     batch.starts[row] = start;
     batch.ends[row] = end;
     batch.lines[row] = line;
-    if (needs.numbers) batch.isNumber[row] = fields.firstIsNumber;
-    if (this.times) {
-      const index = keyCount + groupCount;
-      batch.times[row] = this.times.read(fields.buffers[index], fields.starts[index], fields.ends[index], line);
-    }
+    if (needs.numbers) batch.isNumber[row] = fields.isNumber[0];
+    if (this.times) batch.times[row] = this.timeOn(line);
     if (groupCount > 0) {
       appendValues(batch.groups, fields, keyCount, groupCount);
       closeKept(batch.groups, "the value of --by");
@@ -96,6 +88,12 @@ export class RowCollector implements RowSink {
     if (needs.keepsKeys) closeKept(batch.keys, "the item");
     else batch.keys.close();
     return true;
+  }
+
+  private timeOn(line: number): number {
+    const { buffers, starts, ends } = this.fields;
+    const index = this.keyCount + this.groupCount;
+    return (this.times as TimeParser).read(buffers[index], starts[index], ends[index], line);
   }
 
   /** The wanted field for want of which the row is left out, or -1. A key of several columns needs only one of them. */

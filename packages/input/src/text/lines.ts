@@ -24,7 +24,7 @@ async function describePosition(path: string, offset: number, encoding: string |
   return `${path}:${line}`;
 }
 
-/** A file's text in chunks of whole lines that all end in LF, with any byte order marks still in it. */
+/** A file's text in chunks of whole lines, with any byte order marks still in it. A last line without an LF comes alone. */
 export async function* wholeLines(path: string, encoding: string | undefined): Chunks {
   let unended: Buffer[] = [];
   let unendedBytes = 0;
@@ -51,5 +51,5 @@ export async function* wholeLines(path: string, encoding: string | undefined): C
   } catch (error) {
     throw explainSystemError(error, path);
   }
-  if (unendedBytes > 0) yield Buffer.concat([...unended, Buffer.of(10)]);
+  if (unendedBytes > 0) yield Buffer.concat(unended);
 }

@@ -8,6 +8,8 @@ export interface Passage {
   readonly bytes: Buffer;
   /** It came after a byte order mark, so it may be the start of a file that was joined to another. */
   readonly followsMark: boolean;
+  /** It is the file's last line, and its LF is not in the file. */
+  readonly isUnended?: boolean;
 }
 
 const MARK = Buffer.from("\ufeff");
@@ -45,10 +47,12 @@ export async function* readPassages(
 ): AsyncIterable<Passage> {
   let firstLine: Buffer | undefined;
   for await (let chunk of wholeLines(path, encoding)) {
+    const isUnended = chunk.at(-1) !== LINE_FEED;
+    if (isUnended) chunk = Buffer.concat([chunk, Buffer.of(LINE_FEED)]);
     if (chunk.includes(NUL)) chunk = Buffer.from(chunk.toString("latin1").replace(HOLES_BEFORE_LINES, ""), "latin1");
     firstLine ??= firstLineOf(chunk);
     listener?.advance?.(chunk.length);
-    yield* splitAtMarks(chunk, firstLine);
+    for (const passage of splitAtMarks(chunk, firstLine)) yield { ...passage, isUnended };
   }
 }
 

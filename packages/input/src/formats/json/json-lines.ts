@@ -77,14 +77,14 @@ export class JsonLinesReader extends LineReader {
   private setField(field: number, json: ByteText = "null"): void {
     const { fields } = this.sink;
     const first = json.charCodeAt(0);
-    if (field === 0) fields.firstIsNumber = isDigit(first) || first === MINUS;
+    fields.isNumber[field] = isDigit(first) || first === MINUS;
     if (first === QUOTE) this.setString(field, unescaped(json.slice(1, -1)));
     else if (json === "null") fields.clear(field);
     else fields.setText(field, PLAIN_INTEGER.test(json) ? json : canonical(json));
   }
 
   private setString(field: number, text: ByteText): void {
-    if (field === 0) this.sink.fields.firstIsNumber = false;
+    this.sink.fields.isNumber[field] = false;
     this.sink.fields.setText(field, text);
   }
 

@@ -103,7 +103,7 @@ export class FormattedLogReader extends LogReader {
     super(source, sink);
     this.known = KNOWN_LOGS.get(logFormat.toLowerCase());
     this.format = parseLogFormat(this.known?.format ?? logFormat);
-    sink.fields.firstIsNumber = this.known !== undefined;
+    sink.fields.isNumber.fill(this.known !== undefined);
     const { before, variables } = this.format;
     const finders = variables.map((variable, i) =>
       endFinder(variable, variables[i - 1]?.after ?? before, variables[i + 1]),

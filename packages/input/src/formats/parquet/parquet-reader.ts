@@ -96,7 +96,7 @@ export async function* readParquet(source: Source, sink: RowSink): AsyncIterable
   const scan = await parquetScan({ file, metadata, columns: names, compressors, parsers: PARSERS }).catch(damaged);
 
   const { fields } = sink;
-  fields.firstIsNumber = columns[0].isNumber;
+  for (const [field, { isNumber }] of columns.entries()) fields.isNumber[field] = isNumber;
   for (const range of scan.ranges) {
     const values = await Promise.all(names.map((column) => scan.readColumn({ ...range, column }))).catch(damaged);
     if (values.some(({ length }) => length !== range.rowEnd - range.rowStart)) damaged(new Error("rows are missing"));

@@ -12,6 +12,12 @@ export interface NumberCell {
   group: number;
 }
 
+export interface MarkOptions {
+  decimalMark?: DecimalMark;
+  /** The numbers should be whole, so 15.000 is no likelier to have a fraction than thousands. */
+  isWhole?: boolean;
+}
+
 export type NumberSink = (group: number, value: number, line: number) => void;
 
 /** How many ambiguous cells may wait for one that is not. */
@@ -27,13 +33,19 @@ export class DecimalMarks {
   /** A cell such as 1.234.567, which suggests a decimal comma, but may be a stray address or version. */
   private hint: NumberCell | undefined;
   private readonly waiting: NumberCell[] = [];
+  private readonly isWhole: boolean;
   private readonly take: NumberSink;
   private readonly warn: (message: string) => void;
 
-  constructor(stated: DecimalMark | undefined, take: NumberSink, warn: (message: string) => void) {
-    this.mark = stated;
+  constructor({ decimalMark, isWhole = false }: MarkOptions, take: NumberSink, warn: (message: string) => void) {
+    this.mark = decimalMark;
+    this.isWhole = isWhole;
     this.take = take;
     this.warn = warn;
+  }
+
+  get isWaiting(): boolean {
+    return this.waiting.length > 0;
   }
 
   add(cell: NumberCell): void {
@@ -63,7 +75,7 @@ export class DecimalMarks {
     const { spelling, text, place } = withComma ?? first;
     const doubt = `${place}: ${quoted(text)} is ${spelling.point} with a decimal point and ${spelling.comma} with a decimal comma`;
     const { hint } = this;
-    if (withComma && !hint) throw new InputError(`${doubt}. ${FLAGS}`);
+    if ((withComma || this.isWhole) && !hint) throw new InputError(`${doubt}. ${FLAGS}`);
     const mark = hint ? "comma" : "point";
     const reason = hint ? ` because of ${quoted(hint.text)} at ${hint.place}` : "";
     this.warn(`${doubt}, and was read as ${spelling[mark]}${reason}. ${FLAGS}`);

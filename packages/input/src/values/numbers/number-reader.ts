@@ -3,13 +3,12 @@ import { InputError } from "../../errors";
 import type { InputOptions } from "../../options";
 import type { RowBatch } from "../../rows/row-batch";
 import { decode, encodingAdvice, quoted } from "../../text/byte-text";
-import { type DecimalMark, LONGEST_NUMBER, plainNumber, spellingOf, typedSpellingOf } from "../../text/numerals";
-import { DecimalMarks, type NumberCell, type NumberSink } from "./decimal-marks";
+import { LONGEST_NUMBER, plainNumber, spellingOf, typedSpellingOf } from "../../text/numerals";
+import { DecimalMarks, type MarkOptions, type NumberCell, type NumberSink } from "./decimal-marks";
 import { TotalCheck } from "./total-check";
 
-export interface NumberOptions extends InputOptions {
+export interface NumberOptions extends InputOptions, MarkOptions {
   by?: string[];
-  decimalMark?: DecimalMark;
 }
 
 const OTHER_DELIMITERS = /[;|\t]/;
@@ -74,7 +73,7 @@ export class NumberReader {
       take(group, value, line);
     };
     this.warn = warn;
-    this.marks = new DecimalMarks(options.decimalMark, this.take, warn);
+    this.marks = new DecimalMarks(options, this.take, warn);
   }
 
   /** `groups` has each row's group, which is passed on with its number. A number may be held back until `finish`. */
@@ -92,14 +91,29 @@ export class NumberReader {
     }
   }
 
+  /** Whether any number is held back. */
+  get isWaiting(): boolean {
+    return this.marks.isWaiting;
+  }
+
+  /** Decides the file's decimal mark without more evidence, and passes on what was held back. */
+  stopWaiting(): void {
+    this.marks.finish();
+  }
+
+  /** Refuses a column of which at least so many cells have been read, with no number in any. */
+  refuseIfNone(cells: number): void {
+    const { notNumbers } = this;
+    if (notNumbers.count < cells || this.numbers > 0) return;
+    const columnAdvice = this.options.column ? "" : ". If the lines have columns, pass --column";
+    const advice = columnAdvice + encodingAdvice(notNumbers.firstText);
+    throw new InputError(`found no number in ${notNumbers} (${notNumbers.first})${advice}`);
+  }
+
   finish(): void {
     this.finishFile();
+    this.refuseIfNone(1);
     const { notNumbers, otherUnits } = this;
-    if (notNumbers.count > 0 && this.numbers === 0) {
-      const columnAdvice = this.options.column ? "" : ". If the lines have columns, pass --column";
-      const advice = columnAdvice + encodingAdvice(notNumbers.firstText);
-      throw new InputError(`found no number in ${notNumbers} (${notNumbers.first})${advice}`);
-    }
     if (notNumbers.count > 0) {
       this.warn(`skipped ${notNumbers} with no number (${notNumbers.first})${encodingAdvice(notNumbers.firstText)}`);
     }
@@ -127,7 +141,7 @@ export class NumberReader {
   private startFile(batch: RowBatch): void {
     const { column, delimiter, format, decimalMark } = this.options;
     this.finishFile();
-    this.marks = new DecimalMarks(decimalMark, this.take, this.warn);
+    this.marks = new DecimalMarks(this.options, this.take, this.warn);
     this.total = new TotalCheck();
     this.batch = batch;
     this.mayBeSplit = column !== undefined && delimiter === undefined;
