@@ -8,11 +8,13 @@ import { examples, warnOfRepeats } from "./commands/flags/shared";
 import { declareHas } from "./commands/has";
 import { declareImport } from "./commands/import";
 import { declareInspect } from "./commands/inspect";
+import { declareLs } from "./commands/ls";
 import { declareMerge } from "./commands/merge";
 import { declarePlan } from "./commands/plan";
 import { declareQuantiles } from "./commands/quantiles";
+import { declareQuery, declareVisitors } from "./commands/query";
+import { declareServe } from "./commands/serve";
 import { declareTop } from "./commands/top";
-import { declareVisitors } from "./commands/visitors";
 import { ClosedPipe, clearProgress, maskPasswordsIn, tell } from "./printing/output";
 
 /** In the order of the help. */
@@ -24,7 +26,10 @@ const COMMANDS = [
   declareTop,
   declareQuantiles,
   declareImport,
+  declareLs,
+  declareQuery,
   declareVisitors,
+  declareServe,
   declareMerge,
   declareInspect,
   declarePlan,

@@ -181,7 +181,8 @@ describePostgres("on PostgreSQL", (server) => {
     const command = startPds(["import", "--store", url, "--column", "user"]);
     onTestFinished(() => command.kill("SIGKILL"));
     // It has looked at the store, and waits for its rows.
-    const idle = "SELECT pid FROM pg_stat_activity WHERE application_name = 'import' AND state = 'idle'";
+    const idle = `SELECT pid FROM pg_stat_activity
+      WHERE application_name = 'import' AND state = 'idle' AND state_change < now() - interval '1 second'`;
     const backends = async () => (await pool.query(idle)).rows.map(({ pid }) => pid);
     await expect.poll(backends, { timeout: 60_000 }).toHaveLength(1);
     for (const pid of await backends()) {

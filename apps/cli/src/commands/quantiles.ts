@@ -1,4 +1,4 @@
-import { DECIMAL_MARKS, inputsOf, type NumberOptions, NumberReader, readRows, UsageError } from "@pds/input";
+import { inputsOf, type NumberOptions, NumberReader, readRows, UsageError } from "@pds/input";
 import { QuantileSketch } from "@pds/quantiles";
 import type { Command } from "commander";
 import { type Distribution, Distributions } from "../aggregating/distributions";
@@ -7,8 +7,8 @@ import { terminal, warn, write, writeAll } from "../printing/output";
 import { cellsOf, headerOf, jsonArrayOf, named, ownHeadings } from "../printing/rows";
 import { SUMMARY_HEADINGS, summaryCellsOf, summaryOf } from "../printing/summary";
 import { checkDestination, replaceFile } from "../saved/replace";
-import { readingFiles } from "./flags/input";
-import { choice, collect, examples } from "./flags/shared";
+import { decimalMark, readingFiles } from "./flags/input";
+import { collect, examples } from "./flags/shared";
 
 interface QuantilesOptions extends NumberOptions {
   save?: string;
@@ -49,12 +49,6 @@ async function quantiles(files: readonly string[], options: QuantilesOptions): P
     await writeAll(jsonArrayOf(rows, ({ values, sketch }) => ({ ...named(headings, values), ...summaryOf(sketch) })));
 }
 
-const MARK_ALIASES = new Map([
-  [".", "point"],
-  ["dot", "point"],
-  [",", "comma"],
-]);
-
 export function declareQuantiles(program: Command): void {
   readingFiles(program.command("quantiles"))
     .summary("estimate the percentiles of a column of numbers")
@@ -62,14 +56,7 @@ export function declareQuantiles(program: Command): void {
       "Print the count, min, p50, p90, p95, p99 and max of one column of numbers. The percentiles are within 1%, and the rest is exact.",
     )
     .option("--by <column>", "a row for each value of this column; several give one for each combination", collect)
-    .addOption(
-      choice(
-        "--decimal-mark <mark>",
-        "what starts a fraction, as in 1.5 or 1,5 (default: inferred)",
-        DECIMAL_MARKS,
-        MARK_ALIASES,
-      ),
-    )
+    .addOption(decimalMark())
     .option("--save <file>", "also save the sketch of all numbers, for merge and inspect")
     .option("--json", "print JSON")
     .addHelpText(

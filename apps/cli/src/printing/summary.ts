@@ -5,7 +5,7 @@ const QUANTILES = { p50: 0.5, p90: 0.9, p95: 0.95, p99: 0.99 };
 export const SUMMARY_HEADINGS = ["count", "min", ...Object.keys(QUANTILES), "max"];
 
 /** An estimate's later digits say nothing. With fewer than these, rounding could carry it past its promised 1%. */
-const SHOWN_DIGITS = 8;
+export const SHOWN_DIGITS = 8;
 
 /** The figures under `SUMMARY_HEADINGS`. An empty sketch has only a count, and null for the others. */
 export function summaryOf(sketch: QuantileSketch): Record<string, number | null> {

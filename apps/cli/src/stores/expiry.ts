@@ -46,7 +46,11 @@ export async function impliedRetain(store: Store, counter: Counter, prefix: stri
  * The `retain` to write with. Keys from before the catalogue show whether they expire, but not how long new ones should
  * live. Some of a counter's may be endless and others not, if its service was given a `retain` late.
  */
-export async function retainFor(store: Store, counter: Counter, { prefix, retain }: CounterOptions): Promise<number> {
+export async function retainFor(
+  store: Store,
+  counter: Counter,
+  { prefix, retain }: CounterOptions & { prefix: string },
+): Promise<number> {
   if (counter.recordedRetain !== undefined) return counter.recordedRetain;
   let isContradicted = false;
   for await (const { life } of storedLives(store, prefix, counter)) {

@@ -12,11 +12,16 @@ interface Pg {
 
 export async function openPostgres(url: string, table: string | undefined): Promise<OpenStore> {
   const { driver } = await loadDriver("PostgreSQL", ["pg"]);
-  const sockets: Socket[] = [];
+  const sockets = new Set<Socket>();
+  function newSocket(): Socket {
+    const socket: Socket = new Socket().once("close", () => sockets.delete(socket));
+    sockets.add(socket);
+    return socket;
+  }
   const pool = new (driver as Pg).default.Pool({
     connectionString: url,
     connectionTimeoutMillis: CONNECT_TIMEOUT,
-    stream: () => sockets[sockets.push(new Socket()) - 1],
+    stream: newSocket,
   });
   // The pool says goodbye and waits for the server to hang up, which a silent one never does.
   function close(): void {

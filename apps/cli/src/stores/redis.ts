@@ -20,8 +20,10 @@ interface NodeRedis {
   createClient(options: object): Client & { isOpen: boolean; destroy(): void };
 }
 
-/** Neither reconnects: the command stops at an outage, and can be run again. */
-async function clientFor(address: RedisAddress): Promise<{ client: Client; close(): void }> {
+const RECONNECT_DELAY = 1000;
+
+/** While one that reconnects is offline, its commands fail at once and do not wait. */
+async function clientFor(address: RedisAddress, reconnects: boolean): Promise<{ client: Client; close(): void }> {
   const { origin, username, password, database, family } = address;
   const { name, driver } = await loadDriver("Redis", ["ioredis", "redis"]);
   if (name === "ioredis") {
@@ -29,18 +31,31 @@ async function clientFor(address: RedisAddress): Promise<{ client: Client; close
     const client = new (driver as Ioredis).default(origin, {
       ...settings,
       lazyConnect: true,
-      retryStrategy: null,
+      retryStrategy: reconnects ? () => RECONNECT_DELAY : null,
+      enableOfflineQueue: !reconnects,
+      maxRetriesPerRequest: 0,
       disconnectTimeout: 0,
     });
     return { client, close: () => client.disconnect() };
   }
-  const socket = { family, reconnectStrategy: false };
-  const client = (driver as NodeRedis).createClient({ url: origin, username, password, database, socket });
+  const socket = { family, reconnectStrategy: reconnects && RECONNECT_DELAY };
+  const client = (driver as NodeRedis).createClient({
+    url: origin,
+    username,
+    password,
+    database,
+    socket,
+    disableOfflineQueue: reconnects,
+  });
   return { client, close: () => void (client.isOpen && client.destroy()) };
 }
 
-export async function openRedis(address: RedisAddress, allowEviction: boolean | undefined): Promise<OpenStore> {
-  const { client, close } = await clientFor(address);
+export async function openRedis(
+  address: RedisAddress,
+  allowEviction: boolean | undefined,
+  reconnects: boolean,
+): Promise<OpenStore> {
+  const { client, close } = await clientFor(address, reconnects);
   // Only this event has the cause. After it ioredis may go on, in database 0 if the one asked for was refused.
   const failure = new Promise<never>((_, reject) => client.on("error", reject));
   try {

@@ -1,4 +1,4 @@
-import { type Condition, FORMATS, type InputOptions, UsageError } from "@pds/input";
+import { type Condition, DECIMAL_MARKS, FORMATS, type InputOptions, UsageError } from "@pds/input";
 import { type Command, InvalidArgumentError, type Option } from "commander";
 import { zoneFromOption } from "../../aggregating/zones";
 import { warn } from "../../printing/output";
@@ -144,4 +144,15 @@ export function readingFiles(command: Command): Command {
 
 export function dateOrder(): Option {
   return choice("--date-order <order>", "how to read a date such as 03/04/2026", ["dmy", "mdy"]);
+}
+
+const MARK_ALIASES = new Map([
+  [".", "point"],
+  ["dot", "point"],
+  [",", "comma"],
+]);
+
+export function decimalMark(): Option {
+  const help = "what starts a fraction, as in 1.5 or 1,5 (default: inferred)";
+  return choice("--decimal-mark <mark>", help, DECIMAL_MARKS, MARK_ALIASES);
 }

@@ -3,7 +3,7 @@ import { type Command, Option } from "commander";
 import { parseRetain } from "./amounts";
 import { choice } from "./shared";
 
-/** Gives a command the flags that become its StoreOptions and CounterOptions. */
+/** Gives a command the flags that become its StoreOptions. */
 export function usingStore(command: Command): Command {
   return command
     .addOption(
@@ -11,8 +11,12 @@ export function usingStore(command: Command): Command {
         .env("PDS_STORE")
         .makeOptionMandatory(),
     )
-    .option("--table <name>", 'the table in SQLite or PostgreSQL (default: "pds")')
-    .option("--prefix <prefix>", "what the store's keys start with", "uv")
+    .option("--table <name>", 'the table in SQLite or PostgreSQL (default: "pds")');
+}
+
+/** Those, and the flags that become its CounterOptions. */
+export function usingCounter(command: Command): Command {
+  return usingStore(command)
     .addOption(choice("--per <period>", "the length of a period (default: the store's, or else day)", PERS))
     .option(
       "--time-zone <zone>",
@@ -23,4 +27,8 @@ export function usingStore(command: Command): Command {
       "how long periods are kept, such as 90d or forever (default: the store's, or else forever)",
       parseRetain,
     );
+}
+
+export function visitorsPrefix(): Option {
+  return new Option("--prefix <prefix>", "the name of the visitors' counter, which its keys start with").default("uv");
 }

@@ -1,0 +1,133 @@
+// Loads the counters that add up. Each file is a source of `loadOnce`, named by its first row.
+import { isUtf8 } from "node:buffer";
+import { loadBatches } from "@pds/analytics/internal";
+import { InputError, type NumberOptions, nameOf, type RowBatch, type Wanted } from "@pds/input";
+import { warn } from "../printing/output";
+import { storedName, WHOLE_SITE } from "./names";
+import { RowCount } from "./row-count";
+import { type Row, RowMaker } from "./rows";
+import type { Target } from "./targets";
+
+export interface OnceOptions extends NumberOptions {
+  source?: string;
+}
+
+/** Half of a SHA-256, in hex. */
+const ORIGIN_LENGTH = 32;
+
+const NEW_SOURCE = "If its rows are other ones, pass --source with a new name";
+
+export function columnsOf(targets: readonly Target[]): Wanted[] {
+  return targets.flatMap(({ column }) => column ?? []);
+}
+
+/** What adds a row to one counter. `index` is its column's among the row's cells. */
+function adderFor({ opened, oldestKept }: Target, index: number): (row: Row, page: string) => void {
+  const amountOf = (row: Row): number | undefined => (index < 0 ? 1 : (row.cells[index] as number | undefined));
+  return (row, page) => {
+    if (row.time < oldestKept) return;
+    if (opened.kind === "top") {
+      const item = row.cells[index] as string | undefined;
+      if (item !== undefined) opened.counter.add(WHOLE_SITE, storedName(item), row.time);
+      return;
+    }
+    const amount = amountOf(row);
+    if (page !== "" && amount !== undefined) opened.counter.add(page, amount, row.time);
+  };
+}
+
+function hasStrayBytes(text: unknown): boolean {
+  return typeof text === "string" && /[\x80-\xff]/.test(text) && !isUtf8(Buffer.from(text, "latin1"));
+}
+
+export class OnceLoader {
+  readonly count = new RowCount();
+  /** The imported rows that some counter did not have. */
+  newRows = 0;
+  private readonly targets: readonly Target[];
+  private readonly options: OnceOptions;
+  private readonly maker: RowMaker;
+  private readonly adders: ReturnType<typeof adderFor>[];
+  /** The first time that any counter keeps, and the first that all do. */
+  private readonly keptByAny: number;
+  private readonly keptByAll: number;
+  private readonly needsPage: boolean;
+
+  constructor(targets: readonly Target[], options: OnceOptions) {
+    const columns = columnsOf(targets);
+    this.targets = targets;
+    this.options = options;
+    this.maker = new RowMaker(columns, options);
+    this.adders = targets.map((target) => adderFor(target, target.column ? columns.indexOf(target.column) : -1));
+    this.keptByAny = Math.min(...targets.map(({ oldestKept }) => oldestKept));
+    this.keptByAll = Math.max(...targets.map(({ oldestKept }) => oldestKept));
+    this.needsPage = options.by !== undefined && targets.every(({ kind }) => kind !== "top");
+  }
+
+  /** The batches of one file are one object, and the next file's another. */
+  async load(batches: AsyncIterable<RowBatch>): Promise<void> {
+    const iterator = batches[Symbol.asyncIterator]();
+    let step = await iterator.next();
+    const { maker } = this;
+    async function* rowsOf(file: RowBatch): AsyncIterable<Row[]> {
+      for (; step.value === file; step = await iterator.next()) yield maker.add(file);
+      yield maker.release();
+      maker.refuseWords();
+    }
+    while (!step.done) {
+      const file = step.value;
+      if (file.entries?.count) await this.loadFile(file, this.counted(rowsOf(file)));
+      else {
+        // Its header may settle how to read the numbers below it.
+        maker.add(file);
+        step = await iterator.next();
+      }
+    }
+    maker.finish();
+  }
+
+  private isImported({ time, group }: Row): boolean {
+    return time >= this.keptByAny && !(this.needsPage && group === "");
+  }
+
+  private async *counted(batches: AsyncIterable<Row[]>): AsyncIterable<Row[]> {
+    const { count } = this;
+    for await (const rows of batches) {
+      for (const row of rows) {
+        if (row.time < this.keptByAll) count.tooOld++;
+        if (!this.isImported(row)) continue;
+        count.add(row.time);
+        if (hasStrayBytes(row.group) || row.cells.some(hasStrayBytes)) count.renamed++;
+      }
+      yield rows;
+    }
+  }
+
+  private async loadFile({ source, entries }: RowBatch, batches: AsyncIterable<Row[]>): Promise<void> {
+    const { source: label = "import", by } = this.options;
+    const name = `${label} ${entries?.origin.slice(0, ORIGIN_LENGTH)}`;
+    const file = nameOf(source.path);
+    let taken = 0;
+    const take = (row: Row): void => {
+      if (!this.isImported(row)) return;
+      taken++;
+      const page = by ? storedName(row.group) : WHOLE_SITE;
+      for (const add of this.adders) add(row, page);
+    };
+    const counters = this.targets.map(({ opened }) => opened.counter);
+    const { rows, newRows, loadedRows } = await loadBatches(name, batches, counters, take, {
+      hashOf: ({ hash }) => hash,
+    }).catch((error: Error & { source?: string }) => {
+      if (error.source !== name) throw error;
+      const fault = "it starts like a file that was imported before, and then differs, or --where does";
+      throw new InputError(`${file}: ${fault}, so it cannot be told which rows are new. ${NEW_SOURCE}`);
+    });
+    // Another import of the same file may have got to some of those that were taken first.
+    this.newRows += Math.min(taken, newRows);
+    if (loadedRows > rows) {
+      warn(
+        `${file}: it was taken for the first ${rows} of ${loadedRows} rows that were imported before. ${NEW_SOURCE}`,
+      );
+    }
+  }
+}
