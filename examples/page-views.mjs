@@ -1,67 +1,68 @@
-// Counts unique visitors, and shows them on a dashboard.
+// An Express site that counts its visitors, views and response times, and shows them on a dashboard.
 //   node examples/page-views.mjs 3000 visits.db
 //   curl -H 'x-user-id: ann' localhost:3000/news, then open http://localhost:3000/dashboard
-import { createServer } from "node:http";
-import { UniqueCounter } from "@pds/hyperloglog";
+import { extname } from "node:path";
+import { getRequestListener } from "@hono/node-server";
+import { QuantileCounter, SumCounter, UniqueCounter } from "@pds/analytics";
+import { dashboard } from "@pds/dashboard";
 import { sqliteStore } from "@pds/storage";
+import express from "express";
 import Database from "libsql";
-import { dashboardPage } from "./page-views-html.mjs";
 
 const [port = 3000, file = "visits.db"] = process.argv.slice(2);
-const shared = { store: sqliteStore(new Database(file)), onError: console.error };
-// The whole site has keys of its own, so that its figures cost one read a period however many pages there are.
-const pages = new UniqueCounter({ ...shared, retain: "90d" });
-const site = new UniqueCounter({ ...shared, prefix: "site", retain: "120d" });
-const live = new UniqueCounter({ ...shared, prefix: "site", per: "minute", retain: "1h" });
+const store = sqliteStore(new Database(file));
+const visitors = new UniqueCounter({ store, retain: "90d" });
+const visitorsLately = new UniqueCounter({ store, per: "minute", retain: "2h" });
+const views = new SumCounter({ store, prefix: "views", retain: "90d" });
+const milliseconds = new QuantileCounter({ store, prefix: "milliseconds", retain: "90d" });
 
-function countVisit(page, visitor) {
-  pages.add(page, visitor);
-  site.add("all", visitor);
-  live.add("all", visitor);
+/** Browsers write %E6 and curl writes %e6, for the same page. */
+function pageOf(request) {
+  return request.path.replace(/%[\da-f]{2}/gi, (escaped) => escaped.toUpperCase());
 }
 
-async function dashboard() {
-  const actives = (rolling) => site.series("all", { periods: 90 }, { rolling });
-  return dashboardPage({
-    today: await site.count("all"),
-    lately: await live.count("all", { last: "15m" }),
-    actives: { daily: await actives(1), weekly: await actives(7), monthly: await actives(30) },
-    top: await pages.top({ periods: 30 }),
+/** A page is what was answered with HTML, or found unchanged. That leaves out icons, scripts and mistyped addresses. */
+function countPages(request, response, next) {
+  const start = performance.now();
+  const page = pageOf(request);
+  const visitor = request.get("x-user-id") ?? request.ip;
+  response.on("finish", () => {
+    const isHtml = response.statusCode === 200 && response.get("content-type")?.startsWith("text/html");
+    const isUnchanged = response.statusCode === 304 && ["", ".html"].includes(extname(page));
+    if (request.method !== "GET" || !(isHtml || isUnchanged)) return;
+    visitors.add(page, visitor);
+    visitorsLately.add(page, visitor);
+    views.add(page);
+    milliseconds.add(page, performance.now() - start);
   });
+  next();
 }
 
-async function stats(page) {
-  const week = { periods: 7 };
-  return {
-    today: await pages.count(page),
-    week: await pages.count(page, week),
-    days: await pages.series(page, week),
-  };
+/** Your own login goes here. This one lets in whoever asks for this machine by name. */
+function requireLogin(request, response, next) {
+  if (["localhost", "127.0.0.1"].includes(request.hostname)) next();
+  else response.sendStatus(403);
 }
 
-const server = createServer(async (request, response) => {
-  try {
-    const { pathname, searchParams } = new URL(request.url, "http://localhost");
-    if (pathname === "/dashboard") {
-      const body = await dashboard();
-      response.writeHead(200, { "content-type": "text/html; charset=utf-8" }).end(body);
-    } else if (pathname === "/stats") {
-      const body = JSON.stringify(await stats(searchParams.get("page") ?? "/"));
-      response.writeHead(200, { "content-type": "application/json" }).end(body);
-    } else {
-      countVisit(pathname, request.headers["x-user-id"] ?? request.socket.remoteAddress);
-      response.end("Welcome\n");
-    }
-  } catch (error) {
-    console.error(error);
-    response.writeHead(500).end();
-  }
+/** Stands for the rest of your site. */
+function site(request, response) {
+  if (["", ".html"].includes(extname(request.path))) response.send("<h1>Welcome</h1>\n");
+  else response.sendStatus(404);
+}
+
+const app = express();
+const handler = dashboard(store, { title: "Page views" });
+app.use("/dashboard", requireLogin, getRequestListener(handler, { overrideGlobalObjects: false }));
+app.use(countPages, site);
+const server = app.listen(Number(port), "127.0.0.1", (error) => {
+  if (error) throw error;
+  console.log(`http://127.0.0.1:${server.address().port}`);
 });
-server.listen(Number(port), "127.0.0.1", () => console.log(`http://127.0.0.1:${server.address().port}`));
 
-// The last few seconds of visits are still in memory.
+// The last few seconds of counts are still in memory. A closing terminal may send SIGHUP twice, so the listeners stay.
 function shutDown() {
-  server.close(() => Promise.all([pages, site, live].map((counter) => counter.close())));
+  server.close();
   server.closeAllConnections();
 }
-for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, shutDown);
+server.once("close", () => Promise.all([visitors, visitorsLately, views, milliseconds].map((each) => each.close())));
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, shutDown);
