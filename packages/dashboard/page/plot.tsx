@@ -74,6 +74,8 @@ function datasetOf({ shape, tone, values }: Trace, hasBars: boolean): ChartDatas
   return {
     type: "line",
     data: values,
+    // The dashed one is on top, so that both show where two are equal.
+    order: -tone,
     borderColor: own,
     backgroundColor: own,
     borderWidth: 2,
