@@ -123,7 +123,7 @@ export class SeenHistory {
     let claimed: Hashed<T>[] = [];
     await this.write(
       owner,
-      this.recording(owner, (history) => {
+      this.recording(owner, "claim", (history) => {
         claimed = offered.pick((item) => !history?.has(item));
         return claimed;
       }),
@@ -171,7 +171,7 @@ export class SeenHistory {
     const hashed = new Candidates(this.hasher, items, id).pick();
     const change =
       time === undefined
-        ? this.recording(owner, () => hashed)
+        ? this.recording(owner, "record", () => hashed)
         : this.editing(owner, (history) => history.record(hashed, time));
     await this.write(owner, change);
   }
@@ -250,7 +250,7 @@ export class SeenHistory {
   private claimOf(user: User, item: Hash): Claim {
     let isClaimed = false;
     const owner = this.ownerOf(user);
-    const change = this.recording(owner, (history) => {
+    const change = this.recording(owner, "claim", (history) => {
       isClaimed = !history?.has(item);
       return isClaimed ? [item] : [];
     });
@@ -279,14 +279,18 @@ export class SeenHistory {
     return { key, apply, ttl: ttl === Infinity ? undefined : ttl };
   }
 
-  /** Records the distinct items that `choose` gives, as seen now. */
-  private recording(owner: Owner, choose: (history: StoredHistory | undefined) => readonly Hash[]): Change {
+  /** Records, as seen now, the distinct items that `choose` gives. For a claim, those are all unseen. */
+  private recording(
+    owner: Owner,
+    call: "claim" | "record",
+    choose: (history: StoredHistory | undefined) => readonly Hash[],
+  ): Change {
     return this.change(owner, (stored) => {
       const now = this.now();
       const view = this.view(owner, stored, now);
       const items = choose(view);
       if (items.length === 0) return undefined;
-      const changed = view?.withRecorded(items, this.settings);
+      const changed = view?.withRecorded(items, this.settings, call === "claim");
       if (changed) return changed;
       const history = this.open(owner, stored, now);
       history.record(items);

@@ -2,6 +2,9 @@
  * The fast path of a feed: a saved history, probed where it lies and changed in one copy. Opening it into a History
  * takes about five times as long, mostly in allocation. That stays the plain path, which this must equal byte for byte, and
  * does whatever changes the layout: beginning or dropping a generation, and adding a layer.
+ *
+ * The checksum and the layout are verified here. That the layers' fill keeps within the error rate, which only a
+ * forgery breaks, is left to the plain path: counting their bits costs a tenth of a claim.
  */
 import {
   allocateBytes,
@@ -20,7 +23,6 @@ import {
   decodeSpan,
   endOf,
   openAmong,
-  rateOfOne,
   type Settings,
   type Span,
   sameSettings,
@@ -46,11 +48,14 @@ class StoredSightings implements Span {
     this.start = span.start;
     this.salt = salt;
     for (let left = reader.varint(); left > 0; left--) this.layers.push(new StoredLayer(reader, saved));
-    reader.expect(sum(this.layers, ({ reserved }) => reserved) < rateOfOne(span), "errorRate");
   }
 
   readRuns(reader: FieldReader, saved: DataView): void {
     this.runs = [new StoredRun(reader, saved), new StoredRun(reader, saved)];
+  }
+
+  lists(item: Hash): boolean {
+    return this.runs.some((run) => run.has(item));
   }
 
   hasBitsOf(saved: Uint8Array, { low, high }: Hash): boolean {
@@ -79,6 +84,7 @@ function spliced(source: Uint8Array, splices: readonly Splice[]): Bytes {
 
 export class StoredHistory {
   private readonly saved: Uint8Array;
+  private readonly view: DataView;
   private readonly now: number;
   private readonly isPlain: boolean;
   /** Those of its last writer. */
@@ -93,6 +99,7 @@ export class StoredHistory {
     this.isPlain = !looksLike(saved, "SeenHistory2");
     const reader = unseal(saved, this.isPlain ? "SeenHistory" : "SeenHistory2", hasher);
     const view = viewOf(saved);
+    this.view = view;
     this.settings = decodeSettings(reader);
     for (let left = reader.varint(); left > 0; left--)
       this.own.push(new StoredSightings(reader, view, this.settings, salt));
@@ -103,13 +110,16 @@ export class StoredHistory {
   has(item: Hash): boolean {
     for (const sightings of this.all) {
       const holdsIt = this.now < endOf(sightings) && sightings.hasBitsOf(this.saved, item);
-      if (holdsIt && !sightings.runs.some((run) => run.has(item))) return true;
+      if (holdsIt && (this.isPlain || !sightings.lists(item))) return true;
     }
     return false;
   }
 
-  /** The saved form after recording distinct items now, or undefined if that takes the plain path. */
-  withRecorded(items: readonly Hash[], settings: Settings): Bytes | undefined {
+  /**
+   * The saved form after recording distinct items now, or undefined if that takes the plain path. `areUnseen` says that
+   * `has` is false for them all.
+   */
+  withRecorded(items: readonly Hash[], settings: Settings, areUnseen = false): Bytes | undefined {
     const { now } = this;
     const taker = openAmong(this.own, settings, now);
     const newest = taker?.layers.at(-1);
@@ -117,11 +127,15 @@ export class StoredHistory {
     if (this.all.some((sightings) => now >= endOf(sightings))) return undefined;
 
     const copy = copyBytes(this.saved);
-    let { slack } = newest;
+    let slack = newest.slack(this.view);
+    const isInNoLayer = areUnseen && this.isPlain;
     for (const item of items) {
-      if (taker.hasBitsOf(copy, item)) continue;
+      const low = item.low ^ taker.salt.low;
+      const high = item.high ^ taker.salt.high;
+      // Even then, the items before it may have set all of its bits.
+      if (isInNoLayer ? newest.has(copy, low, high) : taker.hasBitsOf(copy, item)) continue;
       if (slack < 0) return undefined;
-      slack -= newest.add(copy, item.low ^ taker.salt.low, item.high ^ taker.salt.high);
+      slack -= newest.add(copy, low, high);
     }
     const changed = this.isPlain ? copy : this.withRunsMended(copy, taker, items);
     return changed && reseal(changed);

@@ -1,14 +1,10 @@
 import type { FieldReader } from "@pds/core";
 import { countBits, decodeShape, expectPadding } from "../bits/layer";
 import { bitsOf, bytesOf, MULTIPLIER, type Shape, segmentBytesOf } from "../bits/probes";
-import { rateFor } from "../bits/stats";
 
 /** A layer where it lies in a saved history, probed as probes.ts lays down. Each method takes the saved bytes, or a copy. */
 export class StoredLayer {
-  /** Its error rate when it is full. */
-  readonly reserved: number;
-  /** It takes another item as long as at most this many bits have been set since it was read. */
-  readonly slack: number;
+  private readonly limit: number;
   private readonly shape: Shape;
   private readonly start: number;
   private readonly sliceScale: number;
@@ -22,10 +18,14 @@ export class StoredLayer {
     reader.offset += bytesOf(shape);
     reader.expect(reader.remaining >= 0, "length");
     expectPadding(reader, shape, saved.getUint8(reader.offset - 1));
-    const setBits = countBitsIn(saved, this.start, reader.offset);
-    reader.expect(setBits <= limit && limit < bitsOf(shape), "limit");
-    this.reserved = rateFor(shape, limit);
-    this.slack = limit - shape.hashes - setBits;
+    reader.expect(limit < bitsOf(shape), "limit");
+    this.limit = limit;
+  }
+
+  /** It takes another item as long as at most this many further bits have been set. */
+  slack(saved: DataView): number {
+    const { shape, start } = this;
+    return this.limit - shape.hashes - countBitsIn(saved, start, start + bytesOf(shape));
   }
 
   has(saved: Uint8Array, low: number, high: number): boolean {
