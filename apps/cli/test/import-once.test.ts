@@ -74,6 +74,15 @@ describe("each row counts once", () => {
     expect(await sum("views")).toBe(1 + rows);
   });
 
+  test("after a run that named a column in which no row has a value", async () => {
+    const { load, sum } = newStore();
+    const logs = [file(log(1, 4)), file(log(5, 10))];
+    expect(await load(...logs, "--count", "views", "--by", "user")).toEqual(refused(2, /no row has "user"/));
+    await load(...logs, "--count", "views", "--by", "path", "--sum", "sent=identity");
+    await load(...logs, "--count", "views", "--by", "path", "--sum", "sent=bytes");
+    expect([await sum("views"), await sum("sent")]).toEqual([10, 55]);
+  });
+
   test("in Parquet, whichever columns are read", async () => {
     const { load, sum } = newStore();
     const path = fileURLToPath(new URL("../../../packages/input/test/fixtures/types.parquet", import.meta.url));

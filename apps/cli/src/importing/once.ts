@@ -117,6 +117,7 @@ export class OnceLoader {
     const counters = this.targets.map(({ opened }) => opened.counter);
     const { rows, newRows, loadedRows } = await loadBatches(name, batches, counters, take, {
       hashOf: ({ hash }) => hash,
+      startsAtFirstAdd: true,
     }).catch((error: Error & { source?: string }) => {
       if (error.source !== name) throw error;
       const fault = "it starts like a file that was imported before, and then differs, or --where does";

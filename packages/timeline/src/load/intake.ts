@@ -77,6 +77,11 @@ export class Intake<Sketch> {
     return this.cursor.done > 0 || this.cursor.begun.length > 0;
   }
 
+  /** No row of the source has added to the counter, in this load or an earlier one. */
+  get isUnused(): boolean {
+    return !this.hasBegun && this.journal.length === 0;
+  }
+
   get isFull(): boolean {
     return this.bytes >= this.parts.flushAtBytes;
   }

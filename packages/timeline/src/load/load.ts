@@ -16,6 +16,11 @@ export interface LoadOptions<Row> {
    * loaded is compared up to its last power of two.
    */
   hashOf?: (row: Row) => number;
+  /**
+   * A counter records nothing of the source until a row adds to it. So a load that took the wrong column, and found no
+   * value there, leaves the rows for the one that corrects it.
+   */
+  startsAtFirstAdd?: boolean;
 }
 
 export interface LoadResult {
@@ -67,7 +72,7 @@ async function takeAll<Row>(
   intakes: readonly Intake<unknown>[],
   batches: Batches<Row>,
   take: (row: Row) => unknown,
-  { hashOf }: LoadOptions<Row>,
+  { hashOf, startsAtFirstAdd = false }: LoadOptions<Row>,
 ): Promise<LoadResult> {
   const timer = new WriteTimer(Math.min(...intakes.map(({ parts }) => parts.interval)), write);
   const running = new RunningHash();
@@ -88,13 +93,14 @@ async function takeAll<Row>(
 
   async function write(): Promise<void> {
     for (const intake of intakes) intake.check(stretch);
+    const writers = intakes.filter(({ isUnused }) => !(startsAtFirstAdd && isUnused));
     // All are waited for, so that no write goes on behind a load that has failed.
-    const outcomes = await Promise.allSettled(intakes.map((intake) => intake.write(stretch)));
+    const outcomes = await Promise.allSettled(writers.map((intake) => intake.write(stretch)));
     const moves = outcomes.map((outcome) => {
       if (outcome.status === "rejected") throw outcome.reason;
       return outcome.value;
     });
-    newRows += Math.max(...moves);
+    newRows += Math.max(0, ...moves);
     firstWanted = Math.min(...intakes.map(({ done }) => done));
     stretch = { start: stretch.end, end: stretch.end, digests: [] };
   }
