@@ -39,6 +39,8 @@ test.each([
   ["views --periods 2 --per week", "period sum", "2026-W40 2", "2026-W41 1"],
   ["views --top 5", "key sum", "/ 2", "'=1 1"],
   ["uv --rolling 2", "period count", "2026-10-04 2", "2026-10-05 2", "2026-10-06 1"],
+  ["views --rolling 29", "period sum", "2026-10-05 2", "2026-10-06 3"],
+  ["views --rolling 5 --per week", "period sum", "2026-W41 3"],
   ["audiences --per month", "period count", "2026-10 2"],
   ["latency", "period count p50 p95 p99", "2026-10-04 2 10 10 10", "2026-10-05 0   ", "2026-10-06 1 0.5 0.5 0.5"],
   ["latency none =1 --top 2", "key count p50 p95 p99", "'=1 1 10 10 10", "none 0   "],
@@ -52,6 +54,7 @@ test.each([
   ["query view", /no counter for view. Its prefixes are views, uv, latency/],
   ["query views --per hour", /only by day/],
   ["query views --from 2026-01-01", /older than retain/],
+  ["query views --rolling 31", /older than retain/],
   ["query terms --rolling 7", /top list/],
   ["visitors --prefix views", /as sums. Ask it with pds query/],
 ])("%s is refused", async (line, message) => {

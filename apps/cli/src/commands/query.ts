@@ -9,6 +9,7 @@ import { WHOLE_SITE } from "../importing/names";
 import { toCell, toJson } from "../printing/escapes";
 import { warn, write, writeAll } from "../printing/output";
 import { SHOWN_DIGITS } from "../printing/summary";
+import { rollingWithin } from "../querying/rolling";
 import { headingOf, keysOrAll, type Row, rowsOf } from "../querying/table";
 import { type Counter, CounterChoice, type CounterOptions, type Kind, kindUnder } from "../stores/counter";
 import { impliedRetain } from "../stores/expiry";
@@ -38,20 +39,20 @@ function givenRange({ from, to, last, periods, per }: QueryOptions, stored: Coun
   return { from: first.start, to: now };
 }
 
-async function open(
+/** One that is neither given nor recorded takes a scan to find, so it is sought only if the question may reach past it. */
+async function retainOf(
   store: Store,
-  kind: Kind,
   prefix: string,
   stored: Counter,
   options: QueryOptions,
-): Promise<OpenedCounter> {
-  const { per, zone } = stored;
-  // Keys may have the zone's name in the very case that it was given in.
-  const timeZone = options.timeZone?.toLowerCase() === zone.name.toLowerCase() ? options.timeZone : zone.name;
+): Promise<number | undefined> {
   const reachesBack = (options.from ?? options.last ?? options.periods ?? options.rolling) !== undefined;
-  const mayReachExpired = stored.recordedRetain === undefined && reachesBack;
-  const retain = options.retain ?? (mayReachExpired ? await impliedRetain(store, stored, prefix) : undefined);
-  return (await openCounter(store, { kind, prefix, per, timeZone, retain })) as OpenedCounter;
+  return options.retain ?? stored.recordedRetain ?? (reachesBack ? impliedRetain(store, stored, prefix) : undefined);
+}
+
+/** Keys may have the zone's name in the very case that it was given in. */
+function zoneNameOf({ zone }: Counter, { timeZone }: QueryOptions): string {
+  return timeZone?.toLowerCase() === zone.name.toLowerCase() ? timeZone : zone.name;
 }
 
 /** Without a kind, it is the one that the catalogue has for the prefix. */
@@ -64,18 +65,22 @@ async function ask(
   const choice = new CounterChoice(options);
   return withStore(options, { mayCreate: false }, async (store) => {
     const kind = givenKind ?? (await kindUnder(store, prefix)) ?? "visitors";
-    if (kind === "top" && options.rolling !== undefined)
+    if (kind === "top" && options.rolling !== undefined) {
       throw new UsageError(`--rolling needs periods, and ${prefix} is a top list`);
+    }
     const stored = await choice.toAsk(store, { kind, prefix }, givenKind ? `--prefix ${prefix}` : prefix);
-    const opened = await open(store, kind, prefix, stored, options);
+    const retain = await retainOf(store, prefix, stored, options);
+    const settings = { kind, prefix, per: stored.per, timeZone: zoneNameOf(stored, options), retain };
+    const opened = (await openCounter(store, settings)) as OpenedCounter;
     const given = givenRange(options, stored);
-    const range = given ?? (await storedRange(opened.counter, keysOrAll(keys)));
+    const whole = given ? undefined : await storedRange(opened.counter, keysOrAll(keys));
+    const range = given ?? (whole && rollingWithin(whole, stored, { ...options, retain }));
     try {
       return { kind, rows: range ? await rowsOf(opened, { ...options, keys, range }) : [] };
     } catch (error) {
       if (given || !(error instanceof RangeError)) throw asUsage(error);
       throw new UsageError(
-        `the store runs from ${range?.from} to ${range?.to}. ${error.message} Pass --from or --last`,
+        `the store runs from ${whole?.from} to ${whole?.to}. ${error.message} Pass --from or --last`,
       );
     }
   });
