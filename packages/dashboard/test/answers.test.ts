@@ -2,6 +2,7 @@ import { SumCounter, UniqueCounter } from "@pds/analytics";
 import { memoryStore } from "@pds/storage";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { dashboard } from "../src";
+import { csvResponse } from "../src/http/csv";
 import { asking, NEWS, shop } from "./shop";
 
 const { store, latency } = await shop();
@@ -138,6 +139,14 @@ test("a table downloads as CSV in which no name is a formula", async () => {
     "/%E2%80%AEtxt,/%E2%80%AEtxt,96",
     "",
   ]);
+});
+
+test.each([
+  ["\t=1", `"'\t'=1"`],
+  ["＝1", "'＝1"],
+])("the key %j is text in CSV", async (key, cell) => {
+  const csv = csvResponse({ columns: ["key"], rows: [{ key }] }, "keys");
+  expect(await csv.text()).toBe(`key\r\n${cell}\r\n`);
 });
 
 test.each([

@@ -4,12 +4,15 @@ import { textResponse } from "./responses";
 /** Without it, Excel reads the file in the computer's own code page. */
 const BYTE_ORDER_MARK = "\ufeff";
 
-/** A spreadsheet that parts cells at semicolons ignores the quotes, so a formula could start after one of those too. */
-const FORMULA_START = /(^|[;\t\r\n])(?=[ "]*[=+\-@])|^(?=[\s'])/g;
+/**
+ * A spreadsheet that parts cells at semicolons ignores the quotes, so a formula could start after one of those too.
+ * One for Chinese or Japanese also takes the signs' wide forms.
+ */
+const FORMULA_START = /^(?=[\s'])|(?<=^|[;\t\r\n])(?=[ "]*[=+\-@＝＋－＠])/g;
 
 function cellOf(value: Cell): string {
   if (typeof value !== "string") return `${value ?? ""}`;
-  const text = value.replace(FORMULA_START, "$1'");
+  const text = value.replace(FORMULA_START, "'");
   return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
