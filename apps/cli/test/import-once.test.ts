@@ -1,9 +1,11 @@
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { appendFileSync, utimesSync, writeFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { scratchFiles } from "@pds/testing/scratch";
+import Database from "libsql";
 import { describe, expect, test } from "vitest";
 import { lines, pds, printed, refused, startPds } from "./pds";
 
@@ -43,6 +45,29 @@ test("one pass loads every kind, and a row that lacks one column still counts in
   expect(await query("sent", "/b")).toEqual([{ period: "2015-05-17", sum: 1 + 3 + 7 + 9 }]);
   expect(await query("bytes", "/a")).toMatchObject([{ count: 4, p50: expect.closeTo(4, 1) }]);
   expect(await pds(["query", "referer", "all", ...store])).toEqual(printed(lines("item\tcount", "http://x/\t4")));
+});
+
+test("a log's cursor has the name and the hashes that stores already hold", async () => {
+  const { load, store } = newStore();
+  await load(file(log(1, 3)), "--count", "views");
+  const database = new Database(store[1].slice("sqlite:".length));
+  const cursors = "SELECT cast(key AS text) AS key, cast(value AS text) AS value FROM pds WHERE instr(key, 'pds-load')";
+  const [{ key, value }] = database.prepare(cursors).all();
+  const origin = createHash("sha256").update(request(1).trimEnd()).digest("hex").slice(0, 32);
+  expect([key, JSON.parse(value)]).toEqual([
+    "views:pds-load:day:08d7649a3ecffde2",
+    {
+      version: 1,
+      source: `import ${origin}`,
+      done: 3,
+      begun: [],
+      digests: [
+        [1, 4788416028188810],
+        [2, 278930544883684],
+        [3, 1729930965844093],
+      ],
+    },
+  ]);
 });
 
 describe("each row counts once", () => {
