@@ -9,8 +9,8 @@ export interface Question {
   readonly high: number;
 }
 
-/** Runs a script on one shard. Its reply has a 1 or 0 for each question. */
-type AskShard = (shard: number, batch: readonly Question[]) => Promise<unknown>;
+/** Runs a script on one shard. Its reply has a 1 or 0 for each question. It may call `fail` before it rejects. */
+type AskShard = (shard: number, batch: readonly Question[], fail: () => void) => Promise<unknown>;
 
 /** Hashes a call's items at once, and has `ask` answer them. A bad item throws, once those before it have been asked about. */
 export async function askAbout(
@@ -46,16 +46,19 @@ export async function askShards(
   }
   const answers = questions.map(() => false);
   let hasFailed = false;
+  const fail = (): void => {
+    hasFailed = true;
+  };
   await inBatches([...byShard], async ([shard, group]) => {
     // In turn within a shard, so that of two equal items the first is the new one.
     for (const batch of batchesOf(group, itemsPerScript)) {
       // Once the call has failed, nobody would hear that these items were new.
       if (hasFailed) return;
       try {
-        const replies = (await askShard(shard, batch)) as number[];
+        const replies = (await askShard(shard, batch, fail)) as number[];
         for (const [i, { position }] of batch.entries()) answers[position] = replies[i] === 1;
       } catch (error) {
-        hasFailed = true;
+        fail();
         throw error;
       }
     }

@@ -142,8 +142,6 @@ export class Shards<Settings> {
   readonly count: number;
   private readonly connection: Connection;
   private readonly kind: FilterKind<Settings>;
-  /** Finding the cause takes a round trip, in which a call that is bound to fail must not go on recording items. */
-  private explainingLoss: Promise<Error> | undefined = undefined;
 
   private constructor(connection: Connection, name: string, kind: FilterKind<Settings>, manifest: Manifest<Settings>) {
     this.connection = connection;
@@ -175,14 +173,12 @@ export class Shards<Settings> {
   }
 
   /** Runs a script that starts with CHECK_SHARD. */
-  async run(script: string, shard: number, args: Argument[] = []): Promise<unknown> {
-    if (this.explainingLoss) throw await this.explainingLoss;
+  async run(script: string, shard: number, args: Argument[] = [], onLoss?: () => void): Promise<unknown> {
     const reply = await this.connection.run(script, shardPrefix(this.name) + shard, [this.manifest.id, ...args]);
     if (reply !== -1) return reply;
-    this.explainingLoss ??= this.lostData(`has lost shard ${shard}`).finally(() => {
-      this.explainingLoss = undefined;
-    });
-    throw await this.explainingLoss;
+    // Explaining it takes a round trip, in which the caller would go on with other shards.
+    onLoss?.();
+    throw await this.lostData(`has lost shard ${shard}`);
   }
 
   async delete(given: readonly unknown[]): Promise<void> {

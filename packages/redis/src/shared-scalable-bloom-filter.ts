@@ -163,13 +163,19 @@ export class SharedScalableBloomFilter {
   }
 
   private ask(script: string, questions: readonly Question[], time: number | undefined): Promise<boolean[]> {
-    return askShards(questions, this.shards.count, ITEMS_PER_SCRIPT, (shard, batch) =>
-      this.run(script, shard, time, packHashes(batch)),
+    return askShards(questions, this.shards.count, ITEMS_PER_SCRIPT, (shard, batch, fail) =>
+      this.run(script, shard, time, [packHashes(batch)], fail),
     );
   }
 
-  private async run(script: string, shard: number, time: number | undefined, ...rest: Uint8Array[]): Promise<unknown> {
-    const reply = await this.shards.run(script, shard, [this.packedSettings[shard], `${time ?? ""}`, ...rest]);
+  private async run(
+    script: string,
+    shard: number,
+    time: number | undefined,
+    rest: Uint8Array[] = [],
+    onLoss?: () => void,
+  ): Promise<unknown> {
+    const reply = await this.shards.run(script, shard, [this.packedSettings[shard], `${time ?? ""}`, ...rest], onLoss);
     if (reply !== DAMAGED && reply !== FULL) return reply;
     const subject = `Shard ${shard} of the filter ${JSON.stringify(this.shards.name)}`;
     throw reply === DAMAGED

@@ -344,8 +344,8 @@ describeLive("SharedScalableBloomFilter", () => {
       await redis.del(`urls:shard:${shardOf("url0")}`);
       await expect(filter.addEach(numbered("url", 20_000))).rejects.toThrow(coded("PDS_CORRUPT"));
       for (let i = 0; i < 20; i++) await redis.ping();
-      // Each shard had one script of 64 items under way, and may have sent a second.
-      const recorded = 15 * 2 * 64;
+      // Each other shard had one script of 64 items under way. The rest is room for false positives.
+      const recorded = 15 * 64 + 200;
       const others = numbered("url", 20_000).filter((url) => shardOf(url) !== shardOf("url0"));
       expect(count(await filter.hasEach(others))).toBeLessThan(recorded);
     });
