@@ -10,10 +10,14 @@ const SORTED_AT_ONCE = 4096;
 /** Cuts one long job into slices, between which the event loop runs. A short job never waits. */
 export class Pacer {
   private sliceEnd = performance.now() + SLICE;
+  private hasBeenAsked = false;
   private resting: Promise<void> | undefined = undefined;
 
+  /** Never at the first asking: a stall just then would put one call's work behind that of later calls. */
   get isDue(): boolean {
-    return performance.now() > this.sliceEnd;
+    if (this.hasBeenAsked) return performance.now() > this.sliceEnd;
+    this.hasBeenAsked = true;
+    return false;
   }
 
   /** Runs `work` at once if the slice has time left, else in a later one. Concurrent callers share the slices. */

@@ -57,6 +57,13 @@ test("short work is done before the call returns", () => {
   ]);
 });
 
+test("the first work is done before the call returns, also after a stall", () => {
+  tickingClock(100);
+  const work = vi.fn();
+  new Pacer().run(work);
+  expect(work).toHaveBeenCalledOnce();
+});
+
 test.each([0, 1, 4096, 4097, 30_000])("%i texts are sorted as sort() does", async (count) => {
   tickingClock(4);
   const random = seeded(count);

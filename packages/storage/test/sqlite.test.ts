@@ -140,7 +140,10 @@ describe.each(drivers.filter(([, Driver]) => Driver))("sqliteStore on %s", (_, D
     expect(queued.flat().map(({ reason }) => reason)).toEqual(Array(1000).fill(outage));
     expect(exec.mock.calls.length).toBeLessThan(1000);
     other.exec("COMMIT");
-    expect(await store.update([put("k", "v")])).toEqual([WRITTEN]);
+    // A write that comes after the lock is tried, even if this process stalls first.
+    const later = ["j", "k"].map((key) => store.update([put(key, "v")]));
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60);
+    expect(await Promise.all(later)).toEqual([[WRITTEN], [WRITTEN]]);
   });
 
   test("a first use within a transaction that is rolled back does no harm", async () => {

@@ -72,8 +72,8 @@ export class SqliteConnection {
   private readTimeout: SqliteStatement | undefined = undefined;
   private queue: WriteQueue | undefined = undefined;
   private lastWrittenAt = 0;
-  /** Why the queue's latest attempt failed, if it met a lock. */
-  private lockError: unknown = undefined;
+  /** Why the queue's latest attempt failed and when, if it met a lock. */
+  private lockedOut: { cause: unknown; at: number } | undefined = undefined;
 
   constructor(database: SqliteDatabase, table: SqliteTable, timeout: number) {
     this.database = database;
@@ -111,14 +111,16 @@ export class SqliteConnection {
   private async writeInTurn<T>(askedAt: number, work: () => T): Promise<T> {
     // Time in the queue counts towards the timeout only while the queue stands still.
     const deadline = Math.max(askedAt, this.lastWrittenAt) + this.timeout;
-    if (this.lockError !== undefined && performance.now() > deadline) throw this.timedOut(this.lockError);
+    const { lockedOut } = this;
+    if (lockedOut && lockedOut.at > askedAt && performance.now() > deadline) throw this.timedOut(lockedOut.cause);
     try {
       const result = await this.whenFree(deadline, () => this.table.whenMade(() => writing(this.database, work)));
       this.lastWrittenAt = performance.now();
-      this.lockError = undefined;
+      this.lockedOut = undefined;
       return result;
     } catch (error) {
-      this.lockError = hasCode(error, "PDS_UNAVAILABLE") ? (error as Error).cause : undefined;
+      const isLocked = hasCode(error, "PDS_UNAVAILABLE");
+      this.lockedOut = isLocked ? { cause: (error as Error).cause, at: performance.now() } : undefined;
       throw error;
     }
   }
