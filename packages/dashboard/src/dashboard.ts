@@ -8,6 +8,12 @@ import { fileResponse, pageResponse } from "./http/page";
 import { errorResponse, jsonResponse } from "./http/responses";
 import { Counters } from "./reading/counters";
 
+// So that the types compile in a project with neither the DOM's nor Node's. Those add their members to these.
+declare global {
+  interface Request {}
+  interface Response {}
+}
+
 /** Options for `dashboard`. */
 export interface DashboardOptions {
   /** The name at the top of the page and in its tab. Default: `"pds"`. */
