@@ -90,7 +90,7 @@ describe.each(drivers.filter(([, Driver]) => Driver))("sqliteStore on %s", (_, D
   test("calls that arrive together share a transaction, also from separate callbacks, and a lone one runs at once", async () => {
     const { store, database } = open();
     await store.update([put("k", "v")]);
-    await setTimeout(1);
+    await setImmediate();
     const exec = vi.spyOn(database, "exec");
     const count = (statement) => exec.mock.calls.filter(([sql]) => sql === statement).length;
     const lone = store.update([put("lone", "v")]);
