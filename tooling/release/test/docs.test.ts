@@ -95,6 +95,25 @@ test("every relative link leads somewhere", () => {
   expect(PAGES.flatMap(linksIn).filter((link) => !existsSync(join(ROOT, link)))).toEqual([]);
 });
 
+/** The ids that GitHub gives a page's headings. */
+function anchorsOf(page) {
+  const prose = read(page).replace(/^```.*?^```$/gms, "");
+  const headings = [...prose.matchAll(/^#+ (.*)$/gm)].map(([, heading]) => heading.toLowerCase());
+  return headings.map((heading) => heading.replace(/[^\p{L}\p{N} _-]/gu, "").replaceAll(" ", "-"));
+}
+
+test("every link to a heading finds it", () => {
+  const links = PAGES.flatMap((page) =>
+    [...read(page).matchAll(/\]\(([^)#:]*)#([^)]+)\)/g)].map(([, target, anchor]) => ({
+      from: page,
+      to: target ? join(dirname(page), target) : page,
+      anchor,
+    })),
+  );
+  expect(links.length).toBeGreaterThan(50);
+  expect(links.filter(({ to, anchor }) => !anchorsOf(to).includes(anchor))).toEqual([]);
+});
+
 test("a package's README links to no file that its tarball lacks", () => {
   expect(READMES.flatMap(linksIn).filter((link) => !link.endsWith("/CHANGELOG.md"))).toEqual([]);
 });
