@@ -1,6 +1,15 @@
-export { answersFor, knownSize } from "./answers";
-export { asyncBatchesOf, batchesOf } from "./batches";
-export { allocateBytes, type Bytes, copyBytes, equalBytes, isBytes, joinBytes, lengthOfParts, viewOf } from "./bytes";
+export {
+  allocateBytes,
+  type Bytes,
+  copyBytes,
+  equalBytes,
+  isBytes,
+  joinBytes,
+  lengthOfParts,
+  viewOf,
+} from "./bytes/bytes";
+export { fromUtf8, toUtf8 } from "./bytes/utf8";
+export { instantiate } from "./bytes/web-assembly";
 export { checkBytes, checkLines, checkStoredBytes } from "./checks/bytes";
 export { type Clock, checkClock, checkTime, instantOf } from "./checks/clock";
 export { type Duration, formatDuration, parseDuration } from "./checks/duration";
@@ -19,8 +28,11 @@ export {
   isAsyncIterable,
   refusal,
 } from "./checks/options";
-export { type Bounds, checkConfidence } from "./confidence";
-export { describe } from "./describe";
+export { answersFor, knownSize } from "./collections/answers";
+export { asyncBatchesOf, batchesOf } from "./collections/batches";
+export { sharedStart } from "./collections/shared-start";
+export { sum } from "./collections/sum";
+export { describe } from "./errors/describe";
 export {
   corrupt,
   decodeStored,
@@ -33,7 +45,14 @@ export {
   pdsError,
   settle,
   unavailable,
-} from "./errors";
+} from "./errors/errors";
+export { fromBase64, toBase64 } from "./saved/base64";
+export { looksLike, type Payload, readEnvelope, reseal, seal, unseal } from "./saved/envelope";
+export { FieldReader, float64, uint64, varint, varintLength, writeVarint } from "./saved/fields";
+export { Pacer } from "./scheduling/pacer";
+export { Turns } from "./scheduling/turns";
+export { afterInput, LONGEST_TIMER, pause, within } from "./scheduling/waiting";
+export { type Bounds, checkConfidence } from "./sketches/confidence";
 export {
   ALGORITHMS,
   checkSameHasher,
@@ -41,18 +60,21 @@ export {
   describeHasher,
   type HashIdentity,
   sameHasher,
-} from "./hash-identity";
-export { Pacer } from "./pacer";
-export { findImpossibleRank, MAX_REDIS_RANK, REDIS_PRECISION, REDIS_REGISTERS, redisRegistersOf } from "./redis-sketch";
-export { entriesOf, entryOf, indexOfEntry, type RegisterEntry, rankOfEntry, registersOf } from "./register-entry";
-export { carryingHasher, hasherOfRegisters } from "./register-hasher";
-export { fromBase64, toBase64 } from "./saved/base64";
-export { looksLike, type Payload, readEnvelope, reseal, seal, unseal } from "./saved/envelope";
-export { FieldReader, float64, uint64, varint, varintLength, writeVarint } from "./saved/fields";
-export { sharedStart } from "./shared-start";
-export { sum } from "./sum";
-export { MAX_THETA, type ThetaHashes } from "./theta-entries";
-export { Turns } from "./turns";
-export { fromUtf8, toUtf8 } from "./utf8";
-export { afterInput, LONGEST_TIMER, pause, within } from "./waiting";
-export { instantiate } from "./web-assembly";
+} from "./sketches/hash-identity";
+export {
+  findImpossibleRank,
+  MAX_REDIS_RANK,
+  REDIS_PRECISION,
+  REDIS_REGISTERS,
+  redisRegistersOf,
+} from "./sketches/redis-sketch";
+export {
+  entriesOf,
+  entryOf,
+  indexOfEntry,
+  type RegisterEntry,
+  rankOfEntry,
+  registersOf,
+} from "./sketches/register-entry";
+export { carryingHasher, hasherOfRegisters } from "./sketches/register-hasher";
+export { MAX_THETA, type ThetaHashes } from "./sketches/theta-entries";

@@ -1,5 +1,5 @@
-import { isArrayBuffer, isBytes } from "../bytes";
-import { describe } from "../describe";
+import { isArrayBuffer, isBytes } from "../bytes/bytes";
+import { describe } from "../errors/describe";
 
 const UTF8_MARK = [0xef, 0xbb, 0xbf];
 

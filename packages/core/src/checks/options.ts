@@ -1,5 +1,5 @@
-import { isBytes } from "../bytes";
-import { describe } from "../describe";
+import { isBytes } from "../bytes/bytes";
+import { describe } from "../errors/describe";
 
 /** Says what `name` accepts: in a RangeError if the value is of one of `types`, else in a TypeError. */
 export function refusal(name: string, accepts: string, value: unknown, types: readonly string[]): Error {

@@ -1,5 +1,5 @@
 import { checkString } from "../checks/options";
-import { corrupt } from "../errors";
+import { corrupt } from "../errors/errors";
 
 /** Base64 of this many bytes just fits the longest string that V8 allows. */
 const MAX_BYTES = 402_653_166;

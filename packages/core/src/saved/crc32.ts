@@ -1,5 +1,5 @@
 // The CRC-32 of gzip and PNG, eight bytes a step ("slicing by 8"). A byte a step makes each lookup wait for the last.
-import { viewOf } from "../bytes";
+import { viewOf } from "../bytes/bytes";
 
 const POLYNOMIAL = 0xedb88320;
 const STEP = 8;

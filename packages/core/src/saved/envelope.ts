@@ -6,9 +6,9 @@
  * An empty HyperLogLog starts 89 50 44 53 01 01 01: version 1, kind 1, murmur64a with its default seed.
  * The first byte is not valid UTF-8, so data that was read as text is recognisable.
  */
-import { type Bytes, joinBytes } from "../bytes";
+import { type Bytes, joinBytes } from "../bytes/bytes";
 import { checkStoredBytes } from "../checks/bytes";
-import { corrupt, incompatible, pdsError } from "../errors";
+import { corrupt, incompatible, pdsError } from "../errors/errors";
 import {
   ALGORITHMS,
   type Algorithm,
@@ -16,7 +16,7 @@ import {
   describeHasher,
   type HashIdentity,
   sameHasher,
-} from "../hash-identity";
+} from "../sketches/hash-identity";
 import { crc32 } from "./crc32";
 import { FieldReader, uint64 } from "./fields";
 import { KIND_IDS, type Kind } from "./kinds";

@@ -1,5 +1,5 @@
-import { viewOf } from "../bytes";
-import { corrupt } from "../errors";
+import { viewOf } from "../bytes/bytes";
+import { corrupt } from "../errors/errors";
 
 const VARINT_BASE = 128;
 

@@ -1,7 +1,7 @@
 // Which sketches Redis can hold: those that it would have built itself.
-import { isBytes } from "./bytes";
-import { describe } from "./describe";
-import { incompatible } from "./errors";
+import { isBytes } from "../bytes/bytes";
+import { describe } from "../errors/describe";
+import { incompatible } from "../errors/errors";
 import { ALGORITHMS, describeHasher, type HashIdentity, sameHasher } from "./hash-identity";
 
 export const REDIS_PRECISION = 14;

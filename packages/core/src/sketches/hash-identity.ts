@@ -1,4 +1,4 @@
-import { incompatible } from "./errors";
+import { incompatible } from "../errors/errors";
 
 /** Each hash's id in the saved form, and the seed that it has unless given one. Both are part of the format. */
 export const ALGORITHMS = {

@@ -1,4 +1,4 @@
-import { checkProbability } from "./checks/options";
+import { checkProbability } from "../checks/options";
 
 /** A range that holds the true count with the confidence asked for. */
 export interface Bounds {

@@ -1,4 +1,4 @@
-import type { Bytes } from "./bytes";
+import type { Bytes } from "../bytes/bytes";
 
 /**
  * One non-empty HyperLogLog register as a small integer: its index, then its rank in the low six bits.

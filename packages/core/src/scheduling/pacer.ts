@@ -1,4 +1,4 @@
-import { batchesOf } from "./batches";
+import { batchesOf } from "../collections/batches";
 import { afterInput, pause } from "./waiting";
 
 /** How long work may hold the event loop. A rest takes a millisecond, so this costs a few percent. */

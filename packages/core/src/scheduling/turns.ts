@@ -1,4 +1,4 @@
-import { hasCode } from "./errors";
+import { hasCode } from "../errors/errors";
 
 /** Resolves when a turn has ended: with its error if that was an outage, else with nothing. */
 type Ending = Promise<unknown>;

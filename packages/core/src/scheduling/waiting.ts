@@ -1,4 +1,4 @@
-import { unavailable } from "./errors";
+import { unavailable } from "../errors/errors";
 
 /** Timers take no more than this, and fire at once if given more. */
 export const LONGEST_TIMER = 0x7fffffff;

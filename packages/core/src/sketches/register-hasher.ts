@@ -1,5 +1,5 @@
 // Registers say nothing of their hash, and under another one every returning item counts twice. So they carry it.
-import { incompatible } from "./errors";
+import { incompatible } from "../errors/errors";
 import { describeHasher, type HashIdentity } from "./hash-identity";
 
 /** The property is hidden, so the bytes compare and print as plain ones. */
