@@ -68,7 +68,7 @@ export function timeZoneNamed(given: string): TimeZone {
     return { name: resolved, otherNames: besides(resolved, synonyms), offsetAt };
   }
   // Only the case is corrected: runtimes disagree on which of Asia/Kolkata and Asia/Calcutta is the real name.
-  // Version 0.1 left such a name as it was given.
+  // Keys that version 0.1 stored have the name as it was given, so that is among the other names.
   const name = usualCase(given);
   return { name, otherNames: besides(name, [given, given.toLowerCase(), ...synonyms]), offsetAt };
 }

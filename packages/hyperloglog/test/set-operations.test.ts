@@ -2,7 +2,6 @@ import { murmur64a } from "@pds/hash";
 import { HyperLogLog } from "@pds/hyperloglog";
 import { coded } from "@pds/testing/errors";
 import { seeded } from "@pds/testing/random";
-import { numbered } from "@pds/testing/vectors";
 import { expect, test } from "vitest";
 
 const PRECISION = 8;
@@ -119,13 +118,6 @@ test("small and empty sets come out exactly, at the lowest precision among them"
   expect(a.equals(sketchOf("abcd"))).toBe(true);
   const full = HyperLogLog.fromRegisters(new Uint8Array(16384).fill(51));
   expect(HyperLogLog.intersection([a, full])).toMatchObject({ estimate: 4, lower: 0 });
-});
-
-test("overlap is the intersection of two", () => {
-  const [a, b] = [new HyperLogLog(), new HyperLogLog()];
-  a.addAll(numbered("user", 10_000));
-  b.addAll(numbered("user", 10_000, 5000));
-  expect(HyperLogLog.overlap(a, b, 0.5)).toEqual(HyperLogLog.intersection([a, b], 0.5));
 });
 
 test("bad arguments are refused", () => {

@@ -213,11 +213,6 @@ export class HyperLogLog {
     return union ?? new HyperLogLog();
   }
 
-  /** `intersection` of two. */
-  static overlap(a: HyperLogLog, b: HyperLogLog, confidence = 0.95): Overlap {
-    return HyperLogLog.intersection([a, b], confidence);
-  }
-
   /** How many items are in every one of two to eight sketches. The bounds widen with each, and with their union. */
   static intersection(sketches: Iterable<HyperLogLog>, confidence = 0.95): Overlap {
     checkCollection("sketches", sketches);
