@@ -1,12 +1,11 @@
 /** @module @pds/bloom */
 
-export type { Hasher, Item } from "@pds/hash";
+export type { Hasher, Item, LoadOptions } from "@pds/hash";
 export type { Clock, Duration } from "@pds/storage";
 export { type BloomFilterPlan, errorRateAt, type PlanOptions, planBloomFilter } from "./bits/plan";
 export type { BloomFilterStats } from "./bits/stats";
 export { BloomFilter, type BloomFilterOptions } from "./filters/bloom-filter";
 export type { GrowingFilterStats } from "./filters/chain-stats";
-export type { FilterLoadOptions } from "./filters/filter";
 export { ScalableBloomFilter, type ScalableBloomFilterOptions } from "./filters/scalable-bloom-filter";
 export {
   WindowedBloomFilter,

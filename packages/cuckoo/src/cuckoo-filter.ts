@@ -15,21 +15,15 @@ import {
   toBase64,
   unseal,
 } from "@pds/core";
-import type { Hasher, Item } from "@pds/hash";
+import type { Hasher, Item, LoadOptions } from "@pds/hash";
 import { type HashSink, hasherFrom, resolveHasher } from "@pds/hash/internal";
 import { decodeEntries, decodePlan, encode } from "./codec";
 import { Entries } from "./entries";
 import { checkErrorRate, type Plan, shapeFor } from "./plan";
 import { fingerprintOf, homeOf, rateFor } from "./shape";
 
-/** Options for reading a filter back. */
-export interface CuckooLoadOptions {
-  /** What hashes the items. A saved filter needs the one that it was built with. Default: `murmur64a()`. */
-  hasher?: Hasher;
-}
-
 /** Options for a new `CuckooFilter`. */
-export interface CuckooFilterOptions extends CuckooLoadOptions {
+export interface CuckooFilterOptions extends LoadOptions {
   /** How many distinct items it will hold at once. */
   capacity: number;
   /** The share of other items that it may mistake for members, from 1e-9 to 0.5. Default: 0.01. */
@@ -219,7 +213,7 @@ export class CuckooFilter {
   }
 
   /** Opens what `toBytes()` returned. */
-  static fromBytes(bytes: Uint8Array | ArrayBuffer, options: CuckooLoadOptions = {}): CuckooFilter {
+  static fromBytes(bytes: Uint8Array | ArrayBuffer, options: LoadOptions = {}): CuckooFilter {
     const hasher = hasherFrom(options);
     const reader = unseal(bytes, "CuckooFilter", hasher);
     const plan = decodePlan(reader);
@@ -228,7 +222,7 @@ export class CuckooFilter {
   }
 
   /** Opens what `toJSON()` returned. */
-  static fromJSON(json: string, options: CuckooLoadOptions = {}): CuckooFilter {
+  static fromJSON(json: string, options: LoadOptions = {}): CuckooFilter {
     return CuckooFilter.fromBytes(fromBase64(json), options);
   }
 

@@ -1,9 +1,4 @@
 /** @module @pds/cuckoo */
 
-export type { Hasher, Item } from "@pds/hash";
-export {
-  CuckooFilter,
-  type CuckooFilterOptions,
-  type CuckooFilterStats,
-  type CuckooLoadOptions,
-} from "./cuckoo-filter";
+export type { Hasher, Item, LoadOptions } from "@pds/hash";
+export { CuckooFilter, type CuckooFilterOptions, type CuckooFilterStats } from "./cuckoo-filter";

@@ -1,7 +1,6 @@
 /** @module @pds/frequency */
 
-export type { Hasher, Item } from "@pds/hash";
+export type { Hasher, Item, LoadOptions } from "@pds/hash";
 export { CountMinSketch, type CountMinSketchOptions } from "./count-min/count-min-sketch";
-export type { FrequencyLoadOptions } from "./options";
 export type { TopKItem } from "./top-k/keys";
 export { type FrequencyBounds, TopK, type TopKEntry, type TopKOptions } from "./top-k/top-k";

@@ -1,7 +1,7 @@
 import { checkOptions, describe } from "@pds/core";
 // By the package's name: CommonJS entries share no code, so a relative import would give /internal a second engine.
 import { murmur64a } from "@pds/hash";
-import type { Hasher } from "./hasher";
+import type { Hasher, LoadOptions } from "./hasher";
 import type { Item } from "./item";
 import type { MurmurHasher } from "./murmur";
 
@@ -13,7 +13,7 @@ export function resolveHasher(hasher: Hasher | undefined): Hasher {
 }
 
 /** The hasher of options that may hold nothing else. */
-export function hasherFrom(options: { hasher?: Hasher }): Hasher {
+export function hasherFrom(options: LoadOptions): Hasher {
   checkOptions(options, ["hasher"]);
   return resolveHasher(options.hasher);
 }

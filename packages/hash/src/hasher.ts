@@ -33,6 +33,15 @@ export interface Hasher {
   hashLines(bytes: Uint8Array, sink: LineSink): void;
 }
 
+/** Options for reading a structure back. */
+export interface LoadOptions {
+  /**
+   * What hashes the items. A saved structure opens only with the one that it was built with. Default: `murmur64a()`, as
+   * in Redis, but for a `ThetaSketch` it is `murmur3(9001n)`, as in Apache DataSketches.
+   */
+  hasher?: Hasher;
+}
+
 export function checkSeed(seed: unknown): bigint {
   if (typeof seed === "bigint" && seed === BigInt.asUintN(64, seed)) return seed;
   throw refusal("seed", "a bigint from 0n to 2n ** 64n - 1n", seed, ["bigint"]);

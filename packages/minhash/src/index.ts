@@ -1,6 +1,6 @@
 /** @module @pds/minhash */
 
-export type { Hasher, Item } from "@pds/hash";
+export type { Hasher, Item, LoadOptions } from "@pds/hash";
 export { SimilarityIndex, type SimilarityIndexOptions, type SimilarityMatch } from "./search/similarity-index";
-export { MinHash, type MinHashLoadOptions, type MinHashOptions } from "./signature/minhash";
+export { MinHash, type MinHashOptions } from "./signature/minhash";
 export { StoryIndex, type StoryIndexOptions } from "./stories/story-index";

@@ -1,4 +1,4 @@
 /** @module @pds/ribbon */
 
-export type { Hasher, Item } from "@pds/hash";
-export { RibbonFilter, type RibbonFilterOptions, type RibbonLoadOptions } from "./ribbon-filter";
+export type { Hasher, Item, LoadOptions } from "@pds/hash";
+export { RibbonFilter, type RibbonFilterOptions } from "./ribbon-filter";

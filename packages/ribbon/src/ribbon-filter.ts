@@ -12,7 +12,7 @@ import {
   unseal,
   varint,
 } from "@pds/core";
-import type { Hasher, Item } from "@pds/hash";
+import type { Hasher, Item, LoadOptions } from "@pds/hash";
 import { type HashSink, hasherFrom, resolveHasher } from "@pds/hash/internal";
 import { buildLayers } from "./build";
 import { addSalt, UNSALTED } from "./equation";
@@ -20,14 +20,8 @@ import { FIRST_CAPACITY, HashSet } from "./hash-set";
 import { Layer } from "./layer";
 import { bitsFor, checkRateIsKept, MAX_BITS, MAX_SIZE, rateOf } from "./limits";
 
-/** Options for reading a `RibbonFilter` back. */
-export interface RibbonLoadOptions {
-  /** What hashes the items. A saved filter needs the one it was built with. Default: `murmur64a()`. */
-  hasher?: Hasher;
-}
-
 /** Options for building a `RibbonFilter`. */
-export interface RibbonFilterOptions extends RibbonLoadOptions {
+export interface RibbonFilterOptions extends LoadOptions {
   /** The share of other items that it may mistake for members, from 2^-32 to 0.5. Default: 0.01. */
   errorRate?: number;
 }
@@ -161,7 +155,7 @@ export class RibbonFilter {
   }
 
   /** Opens what `toBytes()` returned. */
-  static fromBytes(bytes: Uint8Array | ArrayBuffer, options: RibbonLoadOptions = {}): RibbonFilter {
+  static fromBytes(bytes: Uint8Array | ArrayBuffer, options: LoadOptions = {}): RibbonFilter {
     const hasher = hasherFrom(options);
     const reader = unseal(bytes, "RibbonFilter", hasher);
     const bits = reader.byte();
@@ -178,7 +172,7 @@ export class RibbonFilter {
   }
 
   /** Opens what `toJSON()` returned. */
-  static fromJSON(json: string, options: RibbonLoadOptions = {}): RibbonFilter {
+  static fromJSON(json: string, options: LoadOptions = {}): RibbonFilter {
     return RibbonFilter.fromBytes(fromBase64(json), options);
   }
 

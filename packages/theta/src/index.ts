@@ -1,7 +1,7 @@
 /** @module @pds/theta */
 
 export type { Bounds } from "@pds/core";
-export type { Hasher, Item } from "@pds/hash";
+export type { Hasher, Item, LoadOptions } from "@pds/hash";
 export type { ThetaEntries } from "./entries";
-export type { ThetaLoadOptions, ThetaSketchOptions } from "./options";
+export type { ThetaSketchOptions } from "./options";
 export { ThetaSketch } from "./theta-sketch";

@@ -10,19 +10,12 @@ import {
   sameHasher,
   toBase64,
 } from "@pds/core";
-import type { Hasher, Item } from "@pds/hash";
+import type { Hasher, Item, LoadOptions } from "@pds/hash";
 import type { HashSink } from "@pds/hash/internal";
 import { boundsOf, estimateOf } from "./bounds";
 import { decodeSample, encodeSample } from "./codec";
 import { entriesOf, sampleOf, type ThetaEntries } from "./entries";
-import {
-  DEFAULT_PRECISION,
-  hasherOf,
-  MAX_PRECISION,
-  MIN_PRECISION,
-  type ThetaLoadOptions,
-  type ThetaSketchOptions,
-} from "./options";
+import { DEFAULT_PRECISION, hasherOf, MAX_PRECISION, MIN_PRECISION, type ThetaSketchOptions } from "./options";
 import { Sample } from "./sample";
 import { differenceOf, intersectionOf, unionOf } from "./set-operations";
 
@@ -162,13 +155,13 @@ export class ThetaSketch {
   }
 
   /** Opens what `toBytes()` returned. */
-  static fromBytes(bytes: Uint8Array | ArrayBuffer, options: ThetaLoadOptions = {}): ThetaSketch {
+  static fromBytes(bytes: Uint8Array | ArrayBuffer, options: LoadOptions = {}): ThetaSketch {
     const hasher = hasherOf(options, ["hasher"]);
     return sketchOf(decodeSample(bytes, hasher), hasher);
   }
 
   /** Opens what `toJSON()` returned. */
-  static fromJSON(json: string, options: ThetaLoadOptions = {}): ThetaSketch {
+  static fromJSON(json: string, options: LoadOptions = {}): ThetaSketch {
     return ThetaSketch.fromBytes(fromBase64(json), options);
   }
 

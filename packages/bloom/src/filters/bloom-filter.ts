@@ -13,18 +13,18 @@ import {
   unseal,
   varint,
 } from "@pds/core";
-import type { Item } from "@pds/hash";
+import type { Item, LoadOptions } from "@pds/hash";
 import { hasherFrom, resolveHasher } from "@pds/hash/internal";
 import { Layer } from "../bits/layer";
 import { checkErrorRate, designFor, isErrorRate, type PlanOptions } from "../bits/plan";
 import { bitsOf } from "../bits/probes";
 import { type BloomFilterStats, statsFor } from "../bits/stats";
 import { addMany, hasMany } from "../bits/sweep";
-import { Filter, type FilterLoadOptions } from "./filter";
+import { Filter } from "./filter";
 import { HashList } from "./gather";
 
 /** Options for a new `BloomFilter`. */
-export interface BloomFilterOptions extends PlanOptions, FilterLoadOptions {}
+export interface BloomFilterOptions extends PlanOptions, LoadOptions {}
 
 const OPTIONS = ["capacity", "errorRate", "hasher"];
 
@@ -133,7 +133,7 @@ export class BloomFilter extends Filter {
   }
 
   /** Opens what `toBytes()` returned. */
-  static fromBytes(bytes: Uint8Array | ArrayBuffer, options: FilterLoadOptions = {}): BloomFilter {
+  static fromBytes(bytes: Uint8Array | ArrayBuffer, options: LoadOptions = {}): BloomFilter {
     const hasher = hasherFrom(options);
     const reader = unseal(bytes, "BloomFilter", hasher);
     const capacity = reader.varint();
@@ -145,7 +145,7 @@ export class BloomFilter extends Filter {
   }
 
   /** Opens what `toJSON()` returned. */
-  static fromJSON(json: string, options: FilterLoadOptions = {}): BloomFilter {
+  static fromJSON(json: string, options: LoadOptions = {}): BloomFilter {
     return BloomFilter.fromBytes(fromBase64(json), options);
   }
 

@@ -16,12 +16,6 @@ type Question = (hashes: Int32Array, count: number, answers: Uint8Array) => void
 /** Takes one batch's answers. The array is reused. */
 type AnswerSink = (answers: Uint8Array, count: number) => void;
 
-/** Options for reading a filter back. */
-export interface FilterLoadOptions {
-  /** The hasher the filter was built with. Default: `murmur64a()`. */
-  hasher?: Hasher;
-}
-
 /** A sink that puts `question` to each batch of hashes, and passes the answers on. */
 function asking(question: Question, take: AnswerSink): HashSink {
   let answers = new Uint8Array(0);

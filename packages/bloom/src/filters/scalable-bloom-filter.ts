@@ -1,15 +1,15 @@
 import { type Bytes, checkInteger, checkOptions, float64, fromBase64, seal, unseal } from "@pds/core";
-import type { Item } from "@pds/hash";
+import type { Item, LoadOptions } from "@pds/hash";
 import { hasherFrom } from "@pds/hash/internal";
 import { checkErrorRate, designFor, isErrorRate } from "../bits/plan";
 import { sweepPays } from "../bits/sweep";
 import { Chain } from "./chain";
 import { chainStats, type GrowingFilterStats } from "./chain-stats";
 import { addToChain, askChain } from "./chain-sweep";
-import { Filter, type FilterLoadOptions } from "./filter";
+import { Filter } from "./filter";
 
 /** Options for a new `ScalableBloomFilter`. */
-export interface ScalableBloomFilterOptions extends FilterLoadOptions {
+export interface ScalableBloomFilterOptions extends LoadOptions {
   /** The false-positive rate of the whole filter, however far it grows. Default: 0.01. */
   errorRate?: number;
   /** A guess at the number of items. A good one saves memory and time. Default: 1,000. */
@@ -115,7 +115,7 @@ export class ScalableBloomFilter extends Filter {
   }
 
   /** Opens what `toBytes()` returned. */
-  static fromBytes(bytes: Uint8Array | ArrayBuffer, options: FilterLoadOptions = {}): ScalableBloomFilter {
+  static fromBytes(bytes: Uint8Array | ArrayBuffer, options: LoadOptions = {}): ScalableBloomFilter {
     const hasher = hasherFrom(options);
     const reader = unseal(bytes, "ScalableBloomFilter", hasher);
     const errorRate = reader.float64();
@@ -126,7 +126,7 @@ export class ScalableBloomFilter extends Filter {
   }
 
   /** Opens what `toJSON()` returned. */
-  static fromJSON(json: string, options: FilterLoadOptions = {}): ScalableBloomFilter {
+  static fromJSON(json: string, options: LoadOptions = {}): ScalableBloomFilter {
     return ScalableBloomFilter.fromBytes(fromBase64(json), options);
   }
 

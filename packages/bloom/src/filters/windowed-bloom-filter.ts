@@ -10,15 +10,15 @@ import {
   sum,
   unseal,
 } from "@pds/core";
-import type { Item } from "@pds/hash";
+import type { Item, LoadOptions } from "@pds/hash";
 import type { Clock, Duration } from "@pds/storage";
 import { chainStats, type GrowingFilterStats } from "./chain-stats";
-import { Filter, type FilterLoadOptions } from "./filter";
+import { Filter } from "./filter";
 import { checkSettings } from "./generation";
 import { Generations } from "./generations";
 
 /** Options for reading a windowed filter back. */
-export interface WindowedLoadOptions extends FilterLoadOptions {
+export interface WindowedLoadOptions extends LoadOptions {
   /** Default: `Date.now`. */
   now?: Clock;
 }

@@ -12,14 +12,14 @@ import {
   toBase64,
   unseal,
 } from "@pds/core";
-import type { Hasher, Item } from "@pds/hash";
+import type { Hasher, Item, LoadOptions } from "@pds/hash";
 import { hasherFrom, resolveHasher } from "@pds/hash/internal";
 import { Cells } from "../cells";
-import { checkCount, type FrequencyLoadOptions } from "../options";
+import { checkCount } from "../count";
 import { checkedGridFor, columnOf, type Grid, gridFor, isConfidence, isError, isTooLarge, nextProbe } from "./grid";
 
 /** Options for a new `CountMinSketch`. */
-export interface CountMinSketchOptions extends FrequencyLoadOptions {
+export interface CountMinSketchOptions extends LoadOptions {
   /** The most that an estimate may be too high, as a share of `total`. Default: 0.001. */
   error?: number;
   /** The chance that an estimate is within `error`. Default: 0.99. */
@@ -149,7 +149,7 @@ export class CountMinSketch {
   }
 
   /** Opens what `toBytes()` returned. */
-  static fromBytes(bytes: Uint8Array | ArrayBuffer, options: FrequencyLoadOptions = {}): CountMinSketch {
+  static fromBytes(bytes: Uint8Array | ArrayBuffer, options: LoadOptions = {}): CountMinSketch {
     const hasher = hasherFrom(options);
     const reader = unseal(bytes, "CountMinSketch", hasher);
     const error = reader.float64();
@@ -167,7 +167,7 @@ export class CountMinSketch {
   }
 
   /** Opens what `toJSON()` returned. */
-  static fromJSON(json: string, options: FrequencyLoadOptions = {}): CountMinSketch {
+  static fromJSON(json: string, options: LoadOptions = {}): CountMinSketch {
     return CountMinSketch.fromBytes(fromBase64(json), options);
   }
 

@@ -13,15 +13,15 @@ import {
   unseal,
   varint,
 } from "@pds/core";
-import type { Hasher } from "@pds/hash";
+import type { Hasher, LoadOptions } from "@pds/hash";
 import { hasherFrom, resolveHasher } from "@pds/hash/internal";
-import { checkCount, type FrequencyLoadOptions } from "../options";
+import { checkCount } from "../count";
 import type { Counter } from "./counters";
 import { compareKeys, inTextBatches, type TopKItem, textOf } from "./keys";
 import { Summary } from "./summary";
 
 /** Options for a new `TopK`. */
-export interface TopKOptions extends FrequencyLoadOptions {
+export interface TopKOptions extends LoadOptions {
   /** How many items to list, from 1 to 100,000. */
   k: number;
 }
@@ -179,7 +179,7 @@ export class TopK {
   }
 
   /** Opens what `toBytes()` returned. */
-  static fromBytes(bytes: Uint8Array | ArrayBuffer, options: FrequencyLoadOptions = {}): TopK {
+  static fromBytes(bytes: Uint8Array | ArrayBuffer, options: LoadOptions = {}): TopK {
     const hasher = hasherFrom(options);
     const reader = unseal(bytes, "TopK", hasher);
     const k = reader.varint();
@@ -192,7 +192,7 @@ export class TopK {
   }
 
   /** Opens what `toJSON()` returned. */
-  static fromJSON(json: string, options: FrequencyLoadOptions = {}): TopK {
+  static fromJSON(json: string, options: LoadOptions = {}): TopK {
     return TopK.fromBytes(fromBase64(json), options);
   }
 

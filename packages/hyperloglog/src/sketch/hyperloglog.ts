@@ -15,12 +15,12 @@ import {
   sameHasher,
   toBase64,
 } from "@pds/core";
-import type { Hasher, Item } from "@pds/hash";
+import type { Hasher, Item, LoadOptions } from "@pds/hash";
 import { type HashSink, hasherFrom, resolveHasher } from "@pds/hash/internal";
 import { countBounds, type Overlap } from "./bounds";
 import { decodeSketch, encodeSketch } from "./codec";
 import { standardErrorOf } from "./estimator";
-import { choosePrecision, type HyperLogLogOptions, type SketchLoadOptions } from "./options";
+import { choosePrecision, type HyperLogLogOptions } from "./options";
 import { MAX_PRECISION, MIN_PRECISION, maxRank, Registers } from "./registers";
 import { differenceOf, intersectionOf } from "./set-operations";
 
@@ -171,13 +171,13 @@ export class HyperLogLog {
   }
 
   /** Opens what `toBytes()` returned. */
-  static fromBytes(bytes: Uint8Array | ArrayBuffer, options: SketchLoadOptions = {}): HyperLogLog {
+  static fromBytes(bytes: Uint8Array | ArrayBuffer, options: LoadOptions = {}): HyperLogLog {
     const hasher = hasherFrom(options);
     return sketchOf(decodeSketch(bytes, hasher), hasher);
   }
 
   /** Opens what `toJSON()` returned. */
-  static fromJSON(json: string, options: SketchLoadOptions = {}): HyperLogLog {
+  static fromJSON(json: string, options: LoadOptions = {}): HyperLogLog {
     return HyperLogLog.fromBytes(fromBase64(json), options);
   }
 
@@ -185,7 +185,7 @@ export class HyperLogLog {
    * A sketch with a copy of these registers, one a byte. Their number gives the precision. Those that `registers()` or
    * a decoder returned bring their hasher.
    */
-  static fromRegisters(registers: Uint8Array, options: SketchLoadOptions = {}): HyperLogLog {
+  static fromRegisters(registers: Uint8Array, options: LoadOptions = {}): HyperLogLog {
     checkOptions(options, ["hasher"]);
     checkBytes("registers", registers);
     const hasher = resolveHasher(hasherOfRegisters(registers, options.hasher && resolveHasher(options.hasher)));

@@ -1,16 +1,10 @@
 import { checkInteger, checkProbability } from "@pds/core";
-import type { Hasher } from "@pds/hash";
+import type { LoadOptions } from "@pds/hash";
 import { standardErrorOf } from "./estimator";
 import { DEFAULT_PRECISION, MAX_PRECISION, MIN_PRECISION } from "./registers";
 
-/** Options for reading a sketch back. */
-export interface SketchLoadOptions {
-  /** The hasher the sketch was built with. Default: `murmur64a()`, as in Redis. */
-  hasher?: Hasher;
-}
-
 /** Options for a new sketch. Give `precision` or `standardError`, not both. */
-export interface HyperLogLogOptions extends SketchLoadOptions {
+export interface HyperLogLogOptions extends LoadOptions {
   /** From 4 to 18: the sketch has 2^precision registers. Default: 14, for 0.81% error in 12 KB. */
   precision?: number;
   /** The largest relative standard error you accept, such as 0.01. */

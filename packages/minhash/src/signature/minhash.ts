@@ -15,19 +15,13 @@ import {
   varint,
   viewOf,
 } from "@pds/core";
-import type { Hasher, Item } from "@pds/hash";
+import type { Hasher, Item, LoadOptions } from "@pds/hash";
 import { hasherFrom, resolveHasher } from "@pds/hash/internal";
 import { shinglesOf } from "../text/shingles";
 import { sign, UNSET } from "./signer";
 
-/** Options for reading a signature back. */
-export interface MinHashLoadOptions {
-  /** What hashes the items. Default: `murmur64a()`. */
-  hasher?: Hasher;
-}
-
 /** Options for a new `MinHash`. */
-export interface MinHashOptions extends MinHashLoadOptions {
+export interface MinHashOptions extends LoadOptions {
   /** How many slots of 4 bytes it has, from 1 to 65,536. Four times as many halve the error. Default: 128. */
   size?: number;
 }
@@ -150,7 +144,7 @@ export class MinHash {
   }
 
   /** Opens what `toBytes()` returned. */
-  static fromBytes(bytes: Uint8Array | ArrayBuffer, options: MinHashLoadOptions = {}): MinHash {
+  static fromBytes(bytes: Uint8Array | ArrayBuffer, options: LoadOptions = {}): MinHash {
     const hasher = hasherFrom(options);
     const reader = unseal(bytes, "MinHash", hasher);
     const size = reader.varint();
@@ -168,7 +162,7 @@ export class MinHash {
   }
 
   /** Opens what `toJSON()` returned. */
-  static fromJSON(json: string, options: MinHashLoadOptions = {}): MinHash {
+  static fromJSON(json: string, options: LoadOptions = {}): MinHash {
     return MinHash.fromBytes(fromBase64(json), options);
   }
 
