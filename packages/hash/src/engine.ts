@@ -1,5 +1,5 @@
 import { type Item, isNatural, normalizeItem } from "./item";
-import type { Kernel } from "./kernel";
+import type { Kernel } from "./kernel-interface";
 import { BATCH_SIZE, HASHES, INPUT, INPUT_SIZE, RESULT, RESUME, SPANS } from "./layout";
 
 /** A UTF-16 code unit takes at most three UTF-8 bytes, so text this long always fits the input area. */

@@ -1,5 +1,5 @@
 import { isNatural } from "./item";
-import type { Kernel } from "./kernel";
+import type { Kernel } from "./kernel-interface";
 import { BATCH_SIZE, HASHES, INPUT, RESUME, SPANS } from "./layout";
 import { CARRIAGE_RETURN, LINE_FEED } from "./lines";
 

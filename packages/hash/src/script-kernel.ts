@@ -1,4 +1,4 @@
-import type { Kernel } from "./kernel";
+import type { Kernel } from "./kernel-interface";
 import { INPUT, INPUT_SIZE, MEMORY_SIZE } from "./layout";
 import { scriptBatches } from "./script-batches";
 

@@ -1,6 +1,6 @@
 import { Engine } from "../engine";
 import { INPUT_SIZE, STATE } from "../layout";
-import type { Murmur3Kernel } from "./kernel";
+import type { Murmur3Kernel } from "./kernel-interface";
 
 export class Murmur3Engine extends Engine {
   declare readonly kernel: Murmur3Kernel;

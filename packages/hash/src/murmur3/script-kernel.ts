@@ -1,6 +1,6 @@
 import { INPUT, INPUT_SIZE, MEMORY_SIZE, RESULT, STATE } from "../layout";
 import { scriptBatches } from "../script-batches";
-import type { Murmur3Kernel } from "./kernel";
+import type { Murmur3Kernel } from "./kernel-interface";
 
 /** The index of a 64-bit word's low half in the kernel's memory. Its high half follows. */
 type Word = number;

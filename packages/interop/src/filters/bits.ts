@@ -6,7 +6,12 @@
  */
 import { allocateBytes, type Bytes, viewOf } from "@pds/core";
 import type { Source } from "../source";
-import type { Shape } from "./sizing";
+
+/** How many bits an item sets, and how many 64-bit words hold them. */
+export interface Shape {
+  readonly hashes: number;
+  readonly words: number;
+}
 
 /** 2 GiB, so that a byte's index is a 32-bit integer. */
 export const MAX_WORDS = 2 ** 28;

@@ -1,11 +1,5 @@
 import { checkProbability } from "@pds/core";
-import { MAX_WORDS } from "./bits";
-
-/** How many bits an item sets, and how many 64-bit words hold them. */
-export interface Shape {
-  readonly hashes: number;
-  readonly words: number;
-}
+import { MAX_WORDS, type Shape } from "./bits";
 
 /**
  * The sizing of Guava 31.1 and of Spark, in their order of operations. As in Java, the logarithm's last bit may differ
