@@ -61,6 +61,7 @@ export {
   type HashIdentity,
   sameHasher,
 } from "./sketches/hash-identity";
+export { adapterFor } from "./sketches/other-builds";
 export {
   findImpossibleRank,
   MAX_REDIS_RANK,

@@ -1,11 +1,11 @@
 import {
+  adapterFor,
   answersFor,
   type Bytes,
   checkInteger,
   checkLines,
   checkOptions,
   checkSameHasher,
-  describe,
   equalBytes,
   fromBase64,
   incompatible,
@@ -154,7 +154,7 @@ export class CuckooFilter {
    * `PDS_INCOMPATIBLE`, and too many items for the capacity `PDS_FULL`; neither changes anything.
    */
   merge(other: CuckooFilter): this {
-    const theirs = CuckooFilter.local(other);
+    const theirs = local(other);
     checkSameHasher(this.hasher, theirs.hasher);
     const [ourShape, theirShape] = [this.entries.shape, theirs.entries.shape];
     if (ourShape.homes !== theirShape.homes || ourShape.fingerprintBits !== theirShape.fingerprintBits) {
@@ -196,7 +196,7 @@ export class CuckooFilter {
 
   /** True if the options are equal, and both hold the same items as many times each, as far as a filter can tell. */
   equals(other: CuckooFilter): boolean {
-    const theirs = CuckooFilter.local(other);
+    const theirs = local(other);
     const mayBeEqual = this.size === theirs.size && sameHasher(this.hasher, theirs.hasher);
     return mayBeEqual && equalBytes(this.toBytes(), theirs.toBytes());
   }
@@ -224,15 +224,6 @@ export class CuckooFilter {
   /** Opens what `toJSON()` returned. */
   static fromJSON(json: string, options: LoadOptions = {}): CuckooFilter {
     return CuckooFilter.fromBytes(fromBase64(json), options);
-  }
-
-  /** A filter from another build or release is read through its saved form. */
-  private static local(filter: CuckooFilter): CuckooFilter {
-    if (filter?.entries instanceof Entries) return filter;
-    if (typeof filter?.delete !== "function" || typeof filter.toBytes !== "function") {
-      throw new TypeError(`Expected a CuckooFilter, got ${describe(filter)}.`);
-    }
-    return CuckooFilter.fromBytes(filter.toBytes(), { hasher: filter.hasher });
   }
 
   private hasHash(low: number, high: number): boolean {
@@ -281,3 +272,5 @@ export class CuckooFilter {
     return `capacity ${this.capacity} at errorRate ${this.errorRate}`;
   }
 }
+
+const local = /* @__PURE__ */ adapterFor(CuckooFilter, "a CuckooFilter", ["delete"]);

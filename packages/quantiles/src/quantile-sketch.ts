@@ -1,11 +1,11 @@
 import {
+  adapterFor,
   type Bytes,
   checkCollection,
   checkInteger,
   checkNumber,
   checkOptions,
   checkProbability,
-  describe,
   equalBytes,
   float64,
   fromBase64,
@@ -144,7 +144,7 @@ export class QuantileSketch {
    * twice. Another `relativeError` is `PDS_INCOMPATIBLE`.
    */
   merge(other: QuantileSketch): this {
-    const theirs = QuantileSketch.local(other);
+    const theirs = local(other);
     if (theirs.relativeError !== this.relativeError) {
       throw incompatible(
         `Cannot merge a sketch of relativeError ${theirs.relativeError} into one of ${this.relativeError}.`,
@@ -169,7 +169,7 @@ export class QuantileSketch {
 
   /** True if the saved forms are equal. */
   equals(other: QuantileSketch): boolean {
-    return equalBytes(this.toBytes(), QuantileSketch.local(other).toBytes());
+    return equalBytes(this.toBytes(), local(other).toBytes());
   }
 
   /** The saved form. The same values give the same bytes, in whatever order they were added or merged. */
@@ -196,15 +196,6 @@ export class QuantileSketch {
   /** Opens what `toJSON()` returned. */
   static fromJSON(json: string): QuantileSketch {
     return QuantileSketch.fromBytes(fromBase64(json));
-  }
-
-  /** A sketch from another build or release is read through its saved form. */
-  private static local(sketch: QuantileSketch): QuantileSketch {
-    if (sketch?.histogram?.constructor === Histogram) return sketch;
-    if (typeof sketch?.quantile !== "function" || typeof sketch.toBytes !== "function") {
-      throw new TypeError(`Expected a QuantileSketch, got ${describe(sketch)}.`);
-    }
-    return QuantileSketch.fromBytes(sketch.toBytes());
   }
 
   private addAt(value: number, position: number): void {
@@ -253,3 +244,5 @@ export class QuantileSketch {
     return this.histogram;
   }
 }
+
+const local = /* @__PURE__ */ adapterFor(QuantileSketch, "a QuantileSketch", ["quantile"]);

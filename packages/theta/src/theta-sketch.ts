@@ -1,11 +1,11 @@
 import {
+  adapterFor,
   type Bounds,
   type Bytes,
   checkCollection,
   checkInteger,
   checkLines,
   checkSameHasher,
-  describe,
   fromBase64,
   sameHasher,
   toBase64,
@@ -25,22 +25,13 @@ function sketchOf(state: Sample, hasher: Hasher): ThetaSketch {
   return sketch;
 }
 
-/** A sketch's sample. One from another build or release is read through its bytes. */
-function stateOf(sketch: ThetaSketch): Sample {
-  if (sketch?.state?.constructor === Sample) return sketch.state;
-  if (typeof sketch?.isExact !== "boolean" || typeof sketch.toBytes !== "function") {
-    throw new TypeError(`Expected a ThetaSketch, got ${describe(sketch)}.`);
-  }
-  return decodeSample(sketch.toBytes(), sketch.hasher);
-}
-
 /** A new sketch of what `operate` makes of the sketches' samples. Undefined if there are none. */
 function combined(sketches: Iterable<ThetaSketch>, operate: (samples: Sample[]) => Sample): ThetaSketch | undefined {
   checkCollection("sketches", sketches);
   let hasher: Hasher | undefined;
   const samples = Array.from(sketches, (sketch) => {
     // A copy, since an iterator may yield one sketch again with other contents. It shares the hashes.
-    const sample = unionOf([stateOf(sketch)]);
+    const sample = unionOf([local(sketch).state]);
     hasher ??= sketch.hasher;
     checkSameHasher(hasher, sketch.hasher);
     return sample;
@@ -118,7 +109,7 @@ export class ThetaSketch {
 
   /** Adds everything `other` holds, whatever its precision. This sketch keeps its own. */
   merge(other: ThetaSketch): this {
-    const state = stateOf(other);
+    const state = local(other).state;
     checkSameHasher(this.hasher, other.hasher);
     this.state.merge(state);
     return this;
@@ -141,7 +132,7 @@ export class ThetaSketch {
 
   /** True if the hashers, precisions, thetas and hashes are equal. */
   equals(other: ThetaSketch): boolean {
-    return this.state.equals(stateOf(other)) && sameHasher(this.hasher, other.hasher);
+    return this.state.equals(local(other).state) && sameHasher(this.hasher, other.hasher);
   }
 
   /** The saved form. The same items give the same bytes in any order. */
@@ -187,7 +178,7 @@ export class ThetaSketch {
 
   /** A new sketch of the items in `a` and not in `b`. */
   static difference(a: ThetaSketch, b: ThetaSketch): ThetaSketch {
-    const difference = differenceOf(stateOf(a), stateOf(b));
+    const difference = differenceOf(local(a).state, local(b).state);
     checkSameHasher(a.hasher, b.hasher);
     return sketchOf(difference, a.hasher);
   }
@@ -200,3 +191,5 @@ export class ThetaSketch {
     return changed;
   }
 }
+
+const local = /* @__PURE__ */ adapterFor(ThetaSketch, "a ThetaSketch", ["isExact"]);

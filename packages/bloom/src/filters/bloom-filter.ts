@@ -1,9 +1,9 @@
 import {
+  adapterFor,
   type Bytes,
   checkCollection,
   checkOptions,
   checkSameHasher,
-  describe,
   equalBytes,
   float64,
   fromBase64,
@@ -90,7 +90,7 @@ export class BloomFilter extends Filter {
 
   /** Adds everything `other` holds. Another size or hasher is `PDS_INCOMPATIBLE`. */
   merge(other: BloomFilter): this {
-    const theirs = BloomFilter.local(other);
+    const theirs = local(other);
     checkSameHasher(this.hasher, theirs.hasher);
     if (!this.hasShapeOf(theirs)) {
       throw incompatible(`Cannot merge a filter of ${theirs.describeSize()} into one of ${this.describeSize()}.`);
@@ -117,7 +117,7 @@ export class BloomFilter extends Filter {
 
   /** True if the options and the bits are equal. */
   equals(other: BloomFilter): boolean {
-    const theirs = BloomFilter.local(other);
+    const theirs = local(other);
     return (
       this.capacity === theirs.capacity &&
       this.errorRate === theirs.errorRate &&
@@ -169,15 +169,6 @@ export class BloomFilter extends Filter {
     return filter;
   }
 
-  /** A filter from another build or release is read through its saved form. */
-  private static local(filter: BloomFilter): BloomFilter {
-    if (filter?.layer?.constructor === Layer) return filter;
-    if (typeof filter?.merge !== "function" || typeof filter.has !== "function") {
-      throw new TypeError(`Expected a BloomFilter, got ${describe(filter)}.`);
-    }
-    return BloomFilter.fromBytes(filter.toBytes(), { hasher: filter.hasher });
-  }
-
   private hasShapeOf({ layer }: BloomFilter): boolean {
     return (
       this.layer.hashes === layer.hashes && this.layer.slice === layer.slice && this.layer.segments === layer.segments
@@ -188,3 +179,5 @@ export class BloomFilter extends Filter {
     return `capacity ${this.capacity} at errorRate ${this.errorRate} (${bitsOf(this.layer)} bits, ${this.layer.hashes} hashes)`;
   }
 }
+
+const local = /* @__PURE__ */ adapterFor(BloomFilter, "a BloomFilter", ["merge", "has"]);

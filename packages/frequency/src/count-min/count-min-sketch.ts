@@ -1,9 +1,9 @@
 import {
+  adapterFor,
   type Bytes,
   checkBoolean,
   checkOptions,
   checkSameHasher,
-  describe,
   float64,
   fromBase64,
   incompatible,
@@ -104,7 +104,7 @@ export class CountMinSketch {
    * Another size, mode or hasher is `PDS_INCOMPATIBLE`.
    */
   merge(other: CountMinSketch): this {
-    const theirs = CountMinSketch.local(other);
+    const theirs = local(other);
     checkSameHasher(this.hasher, theirs.hasher);
     const isSameSize = this.grid.rows === theirs.grid.rows && this.grid.columns === theirs.grid.columns;
     if (!isSameSize || this.conservative !== theirs.conservative) {
@@ -127,7 +127,7 @@ export class CountMinSketch {
 
   /** True if the options and the counts are equal. */
   equals(other: CountMinSketch): boolean {
-    const theirs = CountMinSketch.local(other);
+    const theirs = local(other);
     return (
       this.error === theirs.error &&
       this.confidence === theirs.confidence &&
@@ -169,15 +169,6 @@ export class CountMinSketch {
   /** Opens what `toJSON()` returned. */
   static fromJSON(json: string, options: LoadOptions = {}): CountMinSketch {
     return CountMinSketch.fromBytes(fromBase64(json), options);
-  }
-
-  /** A sketch from another build or release is read through its saved form. */
-  private static local(sketch: CountMinSketch): CountMinSketch {
-    if (sketch?.cells?.constructor === Cells && sketch.grid) return sketch;
-    if (typeof sketch?.estimate !== "function" || typeof sketch.toBytes !== "function") {
-      throw new TypeError(`Expected a CountMinSketch, got ${describe(sketch)}.`);
-    }
-    return CountMinSketch.fromBytes(sketch.toBytes(), { hasher: sketch.hasher });
   }
 
   private addHash(low: number, high: number, count: number): number {
@@ -240,3 +231,5 @@ export class CountMinSketch {
     return `a ${mode} sketch of error ${this.error} at confidence ${this.confidence}`;
   }
 }
+
+const local = /* @__PURE__ */ adapterFor(CountMinSketch, "a CountMinSketch", ["estimate"]);

@@ -1,10 +1,10 @@
 import {
+  adapterFor,
   type Bytes,
   checkCollection,
   checkInteger,
   checkOptions,
   checkSameHasher,
-  describe,
   fromBase64,
   incompatible,
   sameHasher,
@@ -144,7 +144,7 @@ export class TopK {
    * Another `k` or hasher is `PDS_INCOMPATIBLE`.
    */
   merge(other: TopK): this {
-    const theirs = TopK.local(other);
+    const theirs = local(other);
     checkSameHasher(this.hasher, theirs.hasher);
     if (this.k !== theirs.k) throw incompatible(`Cannot merge a TopK of k ${theirs.k} into one of k ${this.k}.`);
     this.summary.merge(theirs.summary);
@@ -164,7 +164,7 @@ export class TopK {
 
   /** True if the options and all that it knows are equal. The same items in another order may leave it unequal. */
   equals(other: TopK): boolean {
-    const theirs = TopK.local(other);
+    const theirs = local(other);
     return this.k === theirs.k && sameHasher(this.hasher, theirs.hasher) && this.summary.equals(theirs.summary);
   }
 
@@ -196,15 +196,6 @@ export class TopK {
     return TopK.fromBytes(fromBase64(json), options);
   }
 
-  /** A sketch from another build or release is read through its saved form. */
-  private static local(top: TopK): TopK {
-    if (top?.summary?.constructor === Summary) return top;
-    if (typeof top?.list !== "function" || typeof top.toBytes !== "function") {
-      throw new TypeError(`Expected a TopK, got ${describe(top)}.`);
-    }
-    return TopK.fromBytes(top.toBytes(), { hasher: top.hasher });
-  }
-
   private addTexts(texts: readonly string[]): void {
     let done = 0;
     this.hasher.hashMany(texts, (hashes, length) => {
@@ -221,3 +212,5 @@ export class TopK {
     if (!this.summary.tryAdd(low, high, text, count)) this.summary.track(low, high, text, count);
   }
 }
+
+const local = /* @__PURE__ */ adapterFor(TopK, "a TopK", ["list"]);

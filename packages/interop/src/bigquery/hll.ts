@@ -1,9 +1,9 @@
 import {
+  adapterFor,
   type Bytes,
   checkCollection,
   checkInteger,
   checkOptions,
-  describe,
   fromBase64,
   incompatible,
   toBase64,
@@ -115,7 +115,7 @@ export class BigQueryHll {
     checkCollection("sketches", sketches);
     let union: Contents | undefined;
     for (const sketch of sketches) {
-      const { state, valueType, rows } = BigQueryHll.contentsOf(sketch);
+      const { state, valueType, rows } = local(sketch).contents;
       union ??= { state: new State(state.precision, state.sparsePrecision), valueType, rows: 0 };
       union.valueType = sharedType(union.valueType, valueType);
       union.state = unite(union.state, state);
@@ -127,13 +127,6 @@ export class BigQueryHll {
 
   private static around(contents: Contents): BigQueryHll {
     return Object.assign(new BigQueryHll({ type: "string" }), { contents });
-  }
-
-  /** A sketch from another build or release is read through its bytes. */
-  private static contentsOf(sketch: BigQueryHll): Contents {
-    if (sketch?.contents?.state instanceof State) return sketch.contents;
-    if (typeof sketch?.toBytes !== "function") throw new TypeError(`Expected a BigQueryHll, got ${describe(sketch)}.`);
-    return decodeContents(sketch.toBytes());
   }
 
   private addAt(item: Item, position?: number): void {
@@ -149,3 +142,5 @@ export class BigQueryHll {
     contents.rows++;
   }
 }
+
+const local = /* @__PURE__ */ adapterFor(BigQueryHll, "a BigQueryHll", []);

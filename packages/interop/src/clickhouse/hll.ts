@@ -1,10 +1,10 @@
 import {
+  adapterFor,
   type Bytes,
   checkBoolean,
   checkCollection,
   checkInteger,
   checkOptions,
-  describe,
   fromBase64,
   incompatible,
   toBase64,
@@ -112,8 +112,7 @@ export class ClickHouseHll {
     checkCollection("sketches", sketches);
     let union: ClickHouseHll | undefined;
     for (const sketch of sketches) {
-      const state = ClickHouseHll.stateOf(sketch);
-      const { type, precision } = sketch;
+      const { type, precision, state } = local(sketch);
       union ??= new ClickHouseHll({ type, precision });
       if (type !== union.type || precision !== union.precision) {
         throw incompatible(
@@ -125,12 +124,9 @@ export class ClickHouseHll {
     if (!union) throw noSketches();
     return union;
   }
-
-  /** A sketch from another build or release is read through its bytes. */
-  private static stateOf(sketch: ClickHouseHll): State {
-    if (typeof sketch?.type !== "string" || typeof sketch.toBytes !== "function") {
-      throw new TypeError(`Expected a ClickHouseHll, got ${describe(sketch)}.`);
-    }
-    return sketch.state instanceof State ? sketch.state : decodeState(sketch.toBytes(), sketch.precision, false);
-  }
 }
+
+const local = /* @__PURE__ */ adapterFor(ClickHouseHll, "a ClickHouseHll", ["type"], ({ type, precision }) => ({
+  type,
+  precision,
+}));

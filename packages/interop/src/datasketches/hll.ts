@@ -1,4 +1,4 @@
-import { type Bytes, checkCollection, checkInteger, checkOptions, describe, fromBase64, toBase64 } from "@pds/core";
+import { adapterFor, type Bytes, checkCollection, checkInteger, checkOptions, fromBase64, toBase64 } from "@pds/core";
 import type { Item } from "@pds/hash";
 import { murmur128 } from "@pds/hash/internal";
 import { type ItemData, javaData } from "../java-items";
@@ -100,17 +100,13 @@ export class DataSketchesHll {
     return sketch;
   }
 
-  /** A sketch from another build or release is read through its bytes. */
   private static *statesOf(sketches: Iterable<DataSketchesHll>): Iterable<State> {
-    for (const sketch of sketches) {
-      if (typeof sketch?.lgK !== "number" || typeof sketch.toBytes !== "function") {
-        throw new TypeError(`Expected a DataSketchesHll, got ${describe(sketch)}.`);
-      }
-      yield sketch.state instanceof State ? sketch.state : decodeState(sketch.toBytes());
-    }
+    for (const sketch of sketches) yield local(sketch).state;
   }
 
   private addData(data: ItemData): boolean {
     return data.length > 0 && this.state.add(couponOf(murmur128(data, SEED)));
   }
 }
+
+const local = /* @__PURE__ */ adapterFor(DataSketchesHll, "a DataSketchesHll", ["lgK"]);

@@ -6,7 +6,7 @@
  * An item's hash is MurmurHash3 x64 128 with seed 0, the words h1 and h2. Strategy 1 probes from h1 in steps of h2.
  * Strategy 0, which only old releases create, splits h1 into a and b and probes from a + b in steps of b.
  */
-import { type Bytes, checkInteger, checkOptions, describe, fromBase64 } from "@pds/core";
+import { adapterFor, type Bytes, checkInteger, checkOptions, fromBase64 } from "@pds/core";
 import { murmur128 } from "@pds/hash/internal";
 import { GUAVA, hasWordsAfter, Source } from "../source";
 import { Bits, CLEAR_SIGN } from "./bits";
@@ -78,13 +78,7 @@ export class GuavaBloomFilter extends JavaFilter {
 
   /** Adds everything `other` holds, as `putAll`. Another size, strategy or funnel is `PDS_INCOMPATIBLE`. */
   merge(other: GuavaBloomFilter): this {
-    if (other instanceof GuavaBloomFilter) return this.unite(other);
-    // A filter from another build or release is read through its bytes.
-    const { funnel, toBytes } = (other ?? {}) as GuavaBloomFilter;
-    if (funnel === undefined || typeof toBytes !== "function") {
-      throw new TypeError(`Expected a GuavaBloomFilter, got ${describe(other)}.`);
-    }
-    return this.unite(GuavaBloomFilter.fromBytes(toBytes.call(other), { funnel }));
+    return this.unite(local(other));
   }
 
   /** The bytes that `writeTo` writes and `readFrom` reads. */
@@ -128,3 +122,7 @@ export class GuavaBloomFilter extends JavaFilter {
     return `strategy ${this.strategy} and funnel "${this.funnel}"`;
   }
 }
+
+const local = /* @__PURE__ */ adapterFor(GuavaBloomFilter, "a GuavaBloomFilter", ["funnel"], ({ funnel }) => ({
+  funnel,
+}));

@@ -6,7 +6,7 @@
  * An item has two signed 32-bit hashes: a, under the seed, and b, under a. Version 1 probes from a + b in 32 bits,
  * and version 2 from a x (2^31 - 1) + b in 64 bits. Both step by b.
  */
-import { type Bytes, checkInteger, checkNumber, checkOptions, describe, fromBase64, viewOf } from "@pds/core";
+import { adapterFor, type Bytes, checkInteger, checkNumber, checkOptions, fromBase64, viewOf } from "@pds/core";
 import { javaData } from "../java-items";
 import { Source, SPARK } from "../source";
 import { Bits } from "./bits";
@@ -97,13 +97,7 @@ export class SparkBloomFilter extends JavaFilter {
 
   /** Adds everything `other` holds, as `mergeInPlace`. Another size, version or seed is `PDS_INCOMPATIBLE`. */
   merge(other: SparkBloomFilter): this {
-    if (other instanceof SparkBloomFilter) return this.unite(other);
-    // A filter from another build or release is read through its bytes.
-    const { version, toBytes } = (other ?? {}) as SparkBloomFilter;
-    if (version === undefined || typeof toBytes !== "function") {
-      throw new TypeError(`Expected a SparkBloomFilter, got ${describe(other)}.`);
-    }
-    return this.unite(SparkBloomFilter.fromBytes(toBytes.call(other)));
+    return this.unite(local(other));
   }
 
   /** The bytes that `writeTo` writes and `readFrom` reads. */
@@ -148,3 +142,5 @@ export class SparkBloomFilter extends JavaFilter {
     return `version ${this.version} and seed ${this.seed}`;
   }
 }
+
+const local = /* @__PURE__ */ adapterFor(SparkBloomFilter, "a SparkBloomFilter", ["version"]);

@@ -1,7 +1,9 @@
 import { checkOptions, refusal } from "@pds/core";
-import { checkComparable, MinHash } from "../signature/minhash";
+import { checkComparable, type MinHash, signatureAdapter } from "../signature/minhash";
 import { checkThreshold } from "./banding";
 import { Rows } from "./rows";
+
+const localSignature = /* @__PURE__ */ signatureAdapter();
 
 /** Options for a new `SimilarityIndex`. */
 export interface SimilarityIndexOptions {
@@ -110,7 +112,7 @@ export class SimilarityIndex<Id extends string | number | bigint = string | numb
   }
 
   private comparable(signature: MinHash): MinHash {
-    const local = MinHash.local(signature);
+    const local = localSignature(signature);
     if (this.rows) checkComparable(this.rows, local);
     return local;
   }

@@ -1,4 +1,5 @@
 import {
+  adapterFor,
   type Bytes,
   checkInteger,
   checkOptions,
@@ -125,7 +126,7 @@ export class MinHash {
 
   /** True if the hashers and the slots are equal. */
   equals(other: MinHash): boolean {
-    const theirs = MinHash.local(other);
+    const theirs = local(other);
     return sameHasher(this.hasher, theirs.hasher) && equalBytes(this.slots, theirs.slots);
   }
 
@@ -166,21 +167,16 @@ export class MinHash {
     return MinHash.fromBytes(fromBase64(json), options);
   }
 
-  /**
-   * A signature from another build or release is read through its saved form.
-   * @internal
-   */
-  static local(signature: MinHash, expected = "a MinHash"): MinHash {
-    if (signature?.constructor === MinHash) return signature;
-    if (typeof signature?.similarity !== "function" || typeof signature.toBytes !== "function") {
-      throw new TypeError(`Expected ${expected}, got ${describe(signature)}.`);
-    }
-    return MinHash.fromBytes(signature.toBytes(), { hasher: signature.hasher });
-  }
-
   private slotsOf(other: MinHash): Float32Array {
-    const theirs = MinHash.local(other);
+    const theirs = local(other);
     checkComparable(this, theirs);
     return theirs.slots;
   }
 }
+
+/** Takes a signature of any build. `expected` is what its error asks for. */
+export function signatureAdapter(expected = "a MinHash"): (signature: MinHash) => MinHash {
+  return adapterFor(MinHash, expected, ["similarity"]);
+}
+
+const local = /* @__PURE__ */ signatureAdapter();

@@ -4,11 +4,13 @@ import { resolveHasher } from "@pds/hash/internal";
 import { type Clock, type Duration, memoryStore, type Store } from "@pds/storage";
 import { checkStore } from "@pds/storage/internal";
 import { checkThreshold } from "../search/banding";
-import { checkComparable, MinHash } from "../signature/minhash";
+import { checkComparable, MinHash, signatureAdapter } from "../signature/minhash";
 import { Assignment } from "./assignment";
 import { SIGNATURE_SIZE } from "./records";
 import { DEFAULT_THRESHOLD, StoryListing } from "./story-listing";
 import { type StorySettings, StoryStore } from "./story-store";
+
+const localSignature = /* @__PURE__ */ signatureAdapter("a text or a MinHash");
 
 /** Options for a `StoryIndex`. A prefix keeps its first threshold and hasher, and others are `PDS_INCOMPATIBLE`. */
 export interface StoryIndexOptions {
@@ -77,7 +79,7 @@ export class StoryIndex {
   private signatureOf(given: string | MinHash): MinHash {
     const { hasher } = this.settings;
     if (typeof given === "string") return MinHash.fromText(given, { size: SIGNATURE_SIZE, hasher });
-    const signature = MinHash.local(given, "a text or a MinHash");
+    const signature = localSignature(given);
     checkComparable({ size: SIGNATURE_SIZE, hasher }, signature);
     // The caller may change its own while the call is under way.
     return signature.clone();
