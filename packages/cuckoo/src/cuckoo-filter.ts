@@ -1,6 +1,5 @@
 import {
   adapterFor,
-  answersFor,
   type Bytes,
   checkInteger,
   checkLines,
@@ -16,7 +15,7 @@ import {
   unseal,
 } from "@pds/core";
 import type { Hasher, Item, LoadOptions } from "@pds/hash";
-import { type HashSink, hasherFrom, resolveHasher } from "@pds/hash/internal";
+import { answerEach, countYes, hasherFrom, resolveHasher } from "@pds/hash/internal";
 import { decodeEntries, decodePlan, encode } from "./codec";
 import { Entries } from "./entries";
 import { checkErrorRate, type Plan, shapeFor } from "./plan";
@@ -122,23 +121,23 @@ export class CuckooFilter {
 
   /** Adds the items, and returns how many were new. If one is refused, those before it are kept, and count in `size`. */
   addAll(items: Iterable<Item>): number {
-    return this.countNew((sink) => this.hasher.hashMany(items, sink));
+    return countYes((sink) => this.hasher.hashMany(items, sink), this.addHashes.bind(this));
   }
 
   /** As `addAll`, on the non-empty lines of a buffer. They end in LF or CRLF, and a UTF-8 byte order mark is dropped. */
   addLines(bytes: Uint8Array): number {
     const lines = checkLines(bytes);
-    return this.countNew((sink) => this.hasher.hashLines(lines, sink));
+    return countYes((sink) => this.hasher.hashLines(lines, sink), this.addHashes.bind(this));
   }
 
   /** As `addAll`, but says of each item whether it was new. */
   addEach(items: Iterable<Item>): boolean[] {
-    return this.answerEach(items, (low, high) => this.addHash(low, high));
+    return answerEach(items, (sink) => this.hasher.hashMany(items, sink), this.addHashes.bind(this));
   }
 
   /** Says of each item whether it may be held. */
   hasEach(items: Iterable<Item>): boolean[] {
-    return this.answerEach(items, (low, high) => this.hasHash(low, high));
+    return answerEach(items, (sink) => this.hasher.hashMany(items, sink), this.hasHashes.bind(this));
   }
 
   /**
@@ -250,22 +249,8 @@ export class CuckooFilter {
     return true;
   }
 
-  private countNew(produce: (sink: HashSink) => void): number {
-    let added = 0;
-    produce((hashes, count) => {
-      for (let i = 0; i < count; i++) added += +this.addHash(hashes[2 * i], hashes[2 * i + 1]);
-    });
-    return added;
-  }
-
-  private answerEach(items: Iterable<Item>, answer: (low: number, high: number) => boolean): boolean[] {
-    const answers = answersFor(items);
-    let answered = 0;
-    this.hasher.hashMany(items, (hashes, count) => {
-      for (let i = 0; i < count; i++) answers[answered + i] = answer(hashes[2 * i], hashes[2 * i + 1]);
-      answered += count;
-    });
-    return answers;
+  private addHashes(hashes: Int32Array, count: number, answers: Uint8Array): void {
+    for (let i = 0; i < count; i++) answers[i] = +this.addHash(hashes[2 * i], hashes[2 * i + 1]);
   }
 
   private describeSize(): string {

@@ -1,4 +1,5 @@
 // For the other @pds packages only: these names may change in any release.
+export { answerEach, countYes, type HashSource } from "./batch-answers";
 export { hasherFrom, murmurWithSeed, resolveHasher } from "./default-hasher";
 export type { HashSink } from "./hasher";
 export { normalizeItem } from "./item";

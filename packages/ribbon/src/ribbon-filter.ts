@@ -1,5 +1,4 @@
 import {
-  answersFor,
   type Bytes,
   checkOptions,
   describe,
@@ -13,7 +12,7 @@ import {
   varint,
 } from "@pds/core";
 import type { Hasher, Item, LoadOptions } from "@pds/hash";
-import { type HashSink, hasherFrom, resolveHasher } from "@pds/hash/internal";
+import { answerEach, type HashSink, hasherFrom, resolveHasher } from "@pds/hash/internal";
 import { buildLayers } from "./build";
 import { addSalt, UNSALTED } from "./equation";
 import { FIRST_CAPACITY, HashSet } from "./hash-set";
@@ -116,14 +115,7 @@ export class RibbonFilter {
 
   /** Says of each item whether it may be in the set. */
   hasEach(items: Iterable<Item>): boolean[] {
-    const answers = answersFor(items);
-    let answered = 0;
-    this.hasher.hashMany(items, (hashes, count) => {
-      const first = answered;
-      for (let i = 0; i < count; i++) answers[first + i] = this.hasHash(hashes[2 * i], hashes[2 * i + 1]);
-      answered += count;
-    });
-    return answers;
+    return answerEach(items, (sink) => this.hasher.hashMany(items, sink), this.hasHashes.bind(this));
   }
 
   /**

@@ -1,42 +1,11 @@
-import { answersFor, type Bytes, checkLines, knownSize, toBase64 } from "@pds/core";
+import { type Bytes, checkLines, knownSize, toBase64 } from "@pds/core";
 import type { Hasher, Item } from "@pds/hash";
-import { type HashSink, resolveHasher } from "@pds/hash/internal";
+import { answerEach, countYes, type HashSource, resolveHasher } from "@pds/hash/internal";
 import { LARGE_FILTER_BYTES, sweepSize } from "../bits/sweep";
 import { gather } from "./gather";
 
-/** Gives hashes to a sink, batch by batch. */
-type HashSource = (sink: HashSink) => void;
-
 /** Fewer items than this are hashed in a few batches anyway, and gathering them gains nothing. */
 const FEWEST_GATHERED = 4096;
-
-/** Sets each of `count` answers to 1 or 0. */
-type Question = (hashes: Int32Array, count: number, answers: Uint8Array) => void;
-
-/** Takes one batch's answers. The array is reused. */
-type AnswerSink = (answers: Uint8Array, count: number) => void;
-
-/** A sink that puts `question` to each batch of hashes, and passes the answers on. */
-function asking(question: Question, take: AnswerSink): HashSink {
-  let answers = new Uint8Array(0);
-  return (hashes, count) => {
-    if (answers.length < count) answers = new Uint8Array(count);
-    question(hashes, count, answers);
-    take(answers, count);
-  };
-}
-
-/** Fills `results` with the answers about the source's items. */
-function collectAnswers(source: HashSource, question: Question, results: boolean[]): boolean[] {
-  let length = 0;
-  const keep: AnswerSink = (answers, count) => {
-    const first = length;
-    for (let i = 0; i < count; i++) results[first + i] = answers[i] !== 0;
-    length += count;
-  };
-  source(asking(question, keep));
-  return results;
-}
 
 /**
  * The methods on many items that every filter has. A bad item throws, and those before it are kept.
@@ -52,7 +21,8 @@ export abstract class Filter {
 
   /** Adds the items, and returns how many were new. */
   addAll(items: Iterable<Item>): number {
-    return this.countNew(this.toAdd(knownSize(items), (sink) => this.hasher.hashMany(items, sink)));
+    const source = this.toAdd(knownSize(items), (sink) => this.hasher.hashMany(items, sink));
+    return countYes(source, this.addHashes.bind(this));
   }
 
   /**
@@ -61,13 +31,14 @@ export abstract class Filter {
    */
   addLines(bytes: Uint8Array): number {
     const lines = checkLines(bytes);
-    return this.countNew(this.toAdd(lines.length, (sink) => this.hasher.hashLines(lines, sink)));
+    const source = this.toAdd(lines.length, (sink) => this.hasher.hashLines(lines, sink));
+    return countYes(source, this.addHashes.bind(this));
   }
 
   /** Adds the items in order, and says of each whether it was new, as BF.MADD. */
   addEach(items: Iterable<Item>): boolean[] {
     const source = this.toAdd(knownSize(items), (sink) => this.hasher.hashMany(items, sink));
-    return collectAnswers(source, this.addHashes.bind(this), answersFor(items));
+    return answerEach(items, source, this.addHashes.bind(this));
   }
 
   /** Says of each item whether it may have been added, as BF.MEXISTS. */
@@ -75,7 +46,7 @@ export abstract class Filter {
     const source: HashSource = (sink) => this.hasher.hashMany(items, sink);
     // An iterator is not gathered: it may add to the filter, and earlier items would be answered after that.
     const isLong = knownSize(items) >= FEWEST_GATHERED;
-    return collectAnswers(isLong ? this.gathered(source) : source, this.hasHashes.bind(this), answersFor(items));
+    return answerEach(items, isLong ? this.gathered(source) : source, this.hasHashes.bind(this));
   }
 
   /** The saved form. */
@@ -105,16 +76,5 @@ export abstract class Filter {
   /** `size` is the number of items, or for lines their bytes, and 0 if it is not known. */
   private toAdd(size: number, source: HashSource): HashSource {
     return size >= FEWEST_GATHERED || this.byteLength > LARGE_FILTER_BYTES ? this.gathered(source) : source;
-  }
-
-  private countNew(source: HashSource): number {
-    let added = 0;
-    const count: AnswerSink = (isNew, length) => {
-      let inBatch = 0;
-      for (let i = 0; i < length; i++) inBatch += isNew[i];
-      added += inBatch;
-    };
-    source(asking(this.addHashes.bind(this), count));
-    return added;
   }
 }
