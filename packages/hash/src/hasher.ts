@@ -10,8 +10,20 @@ export type HashSink = (hashes: Int32Array, count: number) => void;
 /** A HashSink that is also told that line i runs from `offset + spans[2 * i]` to `offset + spans[2 * i + 1]`. */
 export type LineSink = (hashes: Int32Array, count: number, spans: Int32Array, offset: number) => void;
 
-/** A seeded 64-bit hash function. Two hashers are equal when their `algorithm` and `seed` are. */
-export interface Hasher {
+/**
+ * Keeps an object of one's own from passing for a hasher. The mark is public and named, so that every build's and
+ * tarball's copy of the type agrees, and it is a class's getter, which a spread does not copy.
+ */
+declare abstract class MadeByPds {
+  /** Only in the type, where no value fits it: a hasher cannot be written by hand. */
+  get onlyPdsMakesHashers(): never;
+}
+
+/**
+ * A seeded 64-bit hash function, from `murmur64a()`, `murmur3()` or `xxhash64()`. You cannot implement your own, since a
+ * saved structure names its hash. Two hashers are equal when their `algorithm` and `seed` are.
+ */
+export interface Hasher extends MadeByPds {
   readonly algorithm: "murmur64a" | "murmur3" | "xxhash64";
   readonly seed: bigint;
   /** The item's hash, as an unsigned 64-bit integer. */

@@ -10,6 +10,7 @@ import { hashLineAt, LINE_FEED } from "./lines";
 const LINE_WINDOW = 32768;
 
 export class MurmurHasher implements Hasher {
+  declare readonly onlyPdsMakesHashers: never;
   readonly algorithm: Hasher["algorithm"] = "murmur64a";
   readonly seed: bigint;
   readonly seedLow: number;

@@ -32,7 +32,7 @@ export async function xxhash64(seed: bigint = ALGORITHMS.xxhash64.defaultSeed): 
     return typeof data === "string" ? h64(data, seed) : h64Raw(data, seed);
   }
 
-  const hasher: Hasher = {
+  const members: Omit<Hasher, "onlyPdsMakesHashers"> = {
     algorithm: "xxhash64",
     seed,
     hash,
@@ -52,5 +52,6 @@ export async function xxhash64(seed: bigint = ALGORITHMS.xxhash64.defaultSeed): 
       while (start < bytes.length) start = hashLineAt(hasher, bytes, start, sink);
     },
   };
+  const hasher = members as Hasher;
   return hasher;
 }

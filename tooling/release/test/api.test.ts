@@ -95,6 +95,27 @@ test("every toBytes() gives bytes that Response and Web Crypto take", () => {
   expect(new Set(returned)).toEqual(new Set(["Uint8Array<ArrayBuffer>"]));
 });
 
+test("a Hasher passes between builds and copies of its type, and cannot be written by hand", () => {
+  const path = join(ROOT, "packages/hash/dist/user.mts");
+  const code = `import { type Hasher, murmur64a } from "./index.js";
+    import * as commonJs from "./index.cjs";
+    export const fromCommonJs: Hasher = commonJs.murmur3();
+    export const toCommonJs: commonJs.Hasher = murmur64a();
+    const members = { algorithm: "murmur64a", seed: 0n, hash: () => 0n, toJSON: murmur64a().toJSON } as const;
+    // @ts-expect-error
+    export const literal: Hasher = members;
+    // @ts-expect-error
+    export const marked: Hasher = { ...members, onlyPdsMakesHashers: undefined };
+    // @ts-expect-error
+    export const spread: Hasher = { ...murmur64a(), hash: () => 0n };`;
+  const options = { ...program.getCompilerOptions(), lib: ["lib.es2022.d.ts"] };
+  const host = ts.createCompilerHost(options);
+  host.readFile = (name) => (name === path ? code : ts.sys.readFile(name));
+  const user = ts.createProgram([path], options, host);
+  const errors = user.getSemanticDiagnostics(user.getSourceFile(path));
+  expect(ts.formatDiagnostics(errors, host)).toBe("");
+});
+
 test("the pds command has the listed arguments and flags", async () => {
   const help = (command) =>
     execFileSync(process.execPath, [join(ROOT, "apps/cli/bin/pds.js"), command, "--help"], { encoding: "utf8" });
