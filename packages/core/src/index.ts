@@ -46,7 +46,7 @@ export {
   settle,
   unavailable,
 } from "./errors/errors";
-export { fromBase64, toBase64 } from "./saved/base64";
+export { checkFitsString, fromBase64, toBase64 } from "./saved/base64";
 export { looksLike, type Payload, readEnvelope, reseal, seal, unseal } from "./saved/envelope";
 export { FieldReader, float64, uint64, varint, varintLength, writeVarint } from "./saved/fields";
 export { Pacer } from "./scheduling/pacer";

@@ -56,3 +56,11 @@ test("a mutated RedisBloom dump decodes or gets a coded error", { timeout: 0 }, 
   });
   expect(outcomes).toEqual(new Set(["decoded", "PDS_CORRUPT", "PDS_UNSUPPORTED_VERSION", "PDS_FULL"]));
 });
+
+test("mutated JSON of a RedisBloom filter decodes or gets a coded error", { timeout: 0 }, () => {
+  const filter = new RedisBloomFilter({ capacity: 2 });
+  filter.addEach([..."abcdefgh"]);
+  const bytes = Buffer.from(filter.toJSON(), "base64");
+  const outcomes = outcomesOf(() => RedisBloomFilter.fromJSON(mutated(bytes).toString("base64")).has("item"));
+  expect(outcomes).toEqual(new Set(["decoded", "PDS_CORRUPT", "PDS_UNSUPPORTED_VERSION"]));
+});

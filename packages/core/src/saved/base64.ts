@@ -7,8 +7,13 @@ const MAX_BYTES = 402_653_166;
 /** A multiple of 3, so the pieces join without padding, and few enough to pass as arguments. */
 const PIECE = 3 * 4096;
 
+/** `instead` is the call that can save so many bytes. */
+export function checkFitsString(length: number, instead: string): void {
+  if (length > MAX_BYTES) throw new RangeError(`${length} bytes do not fit a string. Use ${instead}.`);
+}
+
 export function toBase64(bytes: Uint8Array): string {
-  if (bytes.length > MAX_BYTES) throw new RangeError(`${bytes.length} bytes do not fit a string. Use toBytes().`);
+  checkFitsString(bytes.length, "toBytes()");
   let text = "";
   for (let at = 0; at < bytes.length; at += PIECE) {
     // Spreading a typed array goes through its iterator, which is several times slower.

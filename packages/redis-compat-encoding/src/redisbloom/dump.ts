@@ -112,9 +112,13 @@ function readLayerHeader(view: DataView, at: number): LayerHeader {
   return { bytes, error, bitsPerEntry, hashes, entries, items };
 }
 
+function layersClaimedBy(data: Uint8Array): number {
+  return data.length >= FILTER_HEADER_SIZE ? viewOf(data).getUint32(8, true) : 0;
+}
+
 function readHeader(data: Uint8Array): Omit<FilterContents, "layers"> & { headers: LayerHeader[] } {
   const view = viewOf(data);
-  const layers = data.length >= FILTER_HEADER_SIZE ? view.getUint32(8, true) : 0;
+  const layers = layersClaimedBy(data);
   expect(
     layers >= 1 && data.length === FILTER_HEADER_SIZE + LAYER_HEADER_SIZE * layers,
     `its header of ${data.length} bytes claims ${layers} layers (as happens when it is decoded as UTF-8 text)`,
@@ -178,4 +182,18 @@ export function readDump(source: Iterable<RedisBloomChunk>): FilterContents {
     return layer;
   });
   return { layers, ...settings };
+}
+
+/** The chunks again, for `readDump` to check, of a dump whose data was joined end to end. */
+export function splitDump(joined: Uint8Array): RedisBloomChunk[] {
+  const headerSize = FILTER_HEADER_SIZE + LAYER_HEADER_SIZE * layersClaimedBy(joined);
+  const chunks = [{ iterator: 1, data: joined.subarray(0, headerSize) }];
+  let end = headerSize;
+  for (const { bytes } of readHeader(chunks[0].data).headers) {
+    const start = end;
+    end += bytes;
+    chunks.push({ iterator: 1 + end - headerSize, data: joined.subarray(start, end) });
+  }
+  expect(end === joined.length, `it has ${joined.length} bytes, where its header needs ${end}`);
+  return chunks;
 }

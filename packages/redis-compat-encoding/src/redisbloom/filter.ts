@@ -1,7 +1,18 @@
-import { checkBoolean, checkCollection, checkInteger, checkOptions, checkProbability, pdsError } from "@pds/core";
+import {
+  checkBoolean,
+  checkCollection,
+  checkFitsString,
+  checkInteger,
+  checkOptions,
+  checkProbability,
+  fromBase64,
+  joinBytes,
+  pdsError,
+  toBase64,
+} from "@pds/core";
 import type { Item } from "@pds/hash";
 import { murmurWithSeed, normalizeItem } from "@pds/hash/internal";
-import { type FilterContents, type RedisBloomChunk, readDump, sumOf, writeDump } from "./dump";
+import { type FilterContents, type RedisBloomChunk, readDump, splitDump, sumOf, writeDump } from "./dump";
 import { BloomLayer, MAX_LAYER_BYTES, planLayer } from "./layer";
 
 /** The arguments of BF.RESERVE. The defaults are those of BF.ADD on a missing key. */
@@ -136,6 +147,17 @@ export class RedisBloomFilter {
     const filter = new RedisBloomFilter();
     filter.contents = readDump(chunks);
     return filter;
+  }
+
+  /** The data of `dump()`, end to end and in base64, which is what `JSON.stringify` writes. */
+  toJSON(): string {
+    checkFitsString(this.info().size, "dump()");
+    return toBase64(joinBytes(this.dump().map(({ data }) => data)));
+  }
+
+  /** Opens what `toJSON()` returned, with the checks of `load`. */
+  static fromJSON(json: string): RedisBloomFilter {
+    return RedisBloomFilter.load(splitDump(fromBase64(json)));
   }
 
   private holds(hashes: Uint32Array): boolean {
