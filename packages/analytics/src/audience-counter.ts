@@ -58,6 +58,7 @@ function audiencesKind({ precision, hasher }: ThetaSketch): SketchKind<ThetaSket
 export class AudienceCounter extends Counter {
   /** @internal */
   readonly timeline: Timeline<ThetaSketch>;
+  private readonly prefix: string;
   private readonly hasher: Hasher;
 
   constructor(options: AudienceCounterOptions) {
@@ -66,6 +67,7 @@ export class AudienceCounter extends Counter {
     const model = new ThetaSketch({ precision: options.precision, hasher: options.hasher });
     this.hasher = model.hasher;
     this.timeline = new Timeline(audiencesKind(model), options.prefix, options);
+    this.prefix = options.prefix;
   }
 
   /**
@@ -85,5 +87,10 @@ export class AudienceCounter extends Counter {
   /** A sketch for each period of the range, for a rolling window, or for coarser periods. */
   series(keys: Keys, range: DateRange = {}, options: SeriesOptions = {}): Promise<PeriodSketch<ThetaSketch>[]> {
     return this.timeline.questions.series(keys, range, options, periodSketch);
+  }
+
+  /** What `JSON.stringify` writes: which counter this is. Its counts are in the store. */
+  toJSON(): { type: "AudienceCounter"; prefix: string } {
+    return { type: "AudienceCounter", prefix: this.prefix };
   }
 }

@@ -68,12 +68,14 @@ function quantilesKind(relativeError: number): SketchKind<QuantileSketch> {
 export class QuantileCounter extends Counter {
   /** @internal */
   readonly timeline: Timeline<QuantileSketch>;
+  private readonly prefix: string;
 
   constructor(options: QuantileCounterOptions) {
     super();
     checkCounterOptions(options, ["relativeError"]);
     const { relativeError } = new QuantileSketch({ relativeError: options.relativeError });
     this.timeline = new Timeline(quantilesKind(relativeError), options.prefix, options);
+    this.prefix = options.prefix;
   }
 
   /**
@@ -104,5 +106,10 @@ export class QuantileCounter extends Counter {
       return { key, value: sketch.quantile(quantile) as number, count: sketch.count };
     }
     return this.timeline.questions.top(range, { limit }, rowOf, ({ value }) => value);
+  }
+
+  /** What `JSON.stringify` writes: which counter this is. Its counts are in the store. */
+  toJSON(): { type: "QuantileCounter"; prefix: string } {
+    return { type: "QuantileCounter", prefix: this.prefix };
   }
 }

@@ -62,11 +62,13 @@ const SUMS: SketchKind<Total> = {
 export class SumCounter extends Counter {
   /** @internal */
   readonly timeline: Timeline<Total>;
+  private readonly prefix: string;
 
   constructor(options: NamedCounterOptions) {
     super();
     checkCounterOptions(options);
     this.timeline = new Timeline(SUMS, options.prefix, options);
+    this.prefix = options.prefix;
   }
 
   /**
@@ -95,5 +97,10 @@ export class SumCounter extends Counter {
     checkOptions(options, ["limit"]);
     const rowOf = (key: string, { sum }: Total): KeySum => ({ key, sum });
     return this.timeline.questions.top(range, options, rowOf, ({ sum }) => sum);
+  }
+
+  /** What `JSON.stringify` writes: which counter this is. Its counts are in the store. */
+  toJSON(): { type: "SumCounter"; prefix: string } {
+    return { type: "SumCounter", prefix: this.prefix };
   }
 }

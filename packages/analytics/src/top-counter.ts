@@ -64,12 +64,14 @@ function topKind({ k, hasher }: TopK): SketchKind<TopList> {
 export class TopCounter extends Counter {
   /** @internal */
   readonly timeline: Timeline<TopList>;
+  private readonly prefix: string;
 
   constructor(options: TopCounterOptions) {
     super();
     checkCounterOptions(options, ["k"]);
     const { prefix, k = 100, hasher } = options;
     this.timeline = new Timeline(topKind(new TopK({ k, hasher })), prefix, options);
+    this.prefix = prefix;
   }
 
   /**
@@ -88,5 +90,10 @@ export class TopCounter extends Counter {
   /** A sketch for each period of the range, for a rolling window, or for coarser periods. */
   series(keys: Keys, range: DateRange = {}, options: SeriesOptions = {}): Promise<PeriodSketch<TopK>[]> {
     return this.timeline.questions.series(keys, range, options, (period, list) => periodSketch(period, list.toTopK()));
+  }
+
+  /** What `JSON.stringify` writes: which counter this is. Its counts are in the store. */
+  toJSON(): { type: "TopCounter"; prefix: string } {
+    return { type: "TopCounter", prefix: this.prefix };
   }
 }

@@ -28,6 +28,8 @@ export interface Hasher extends MadeByPds {
   readonly seed: bigint;
   /** The item's hash, as an unsigned 64-bit integer. */
   hash(item: Item): bigint;
+  /** What `JSON.stringify` writes. The seed is decimal text, which `BigInt` reads. */
+  toJSON(): { algorithm: Hasher["algorithm"]; seed: string };
   /**
    * The hash's low and high halves, in an array that the next call overwrites.
    * @internal

@@ -31,6 +31,10 @@ export class MurmurHasher implements Hasher {
     return (BigInt(high >>> 0) << 32n) | BigInt(low >>> 0);
   }
 
+  toJSON(): ReturnType<Hasher["toJSON"]> {
+    return { algorithm: this.algorithm, seed: `${this.seed}` };
+  }
+
   hashOne(item: Item): Int32Array {
     return this.engine.hashItem(item, this.seedLow, this.seedHigh);
   }

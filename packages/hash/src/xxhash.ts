@@ -36,6 +36,7 @@ export async function xxhash64(seed: bigint = ALGORITHMS.xxhash64.defaultSeed): 
     algorithm: "xxhash64",
     seed,
     hash,
+    toJSON: () => ({ algorithm: "xxhash64", seed: `${seed}` }),
     hashOne(item) {
       whole[0] = hash(item);
       return halves;

@@ -166,4 +166,9 @@ export class SharedBloomFilter {
     checkNoItem(given);
     await this.follower.delete();
   }
+
+  /** What `JSON.stringify` writes: which filter this is, and nothing of its client. */
+  toJSON(): { type: "SharedBloomFilter"; name: string } {
+    return { type: "SharedBloomFilter", name: this.follower.key.name };
+  }
 }

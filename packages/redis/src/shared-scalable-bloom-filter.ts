@@ -162,6 +162,11 @@ export class SharedScalableBloomFilter {
     return this.shards.delete(given);
   }
 
+  /** What `JSON.stringify` writes: which filter this is, and nothing of its client. */
+  toJSON(): { type: "SharedScalableBloomFilter"; name: string } {
+    return { type: "SharedScalableBloomFilter", name: this.shards.name };
+  }
+
   private ask(script: string, questions: readonly Question[], time: number | undefined): Promise<boolean[]> {
     return askShards(questions, this.shards.count, ITEMS_PER_SCRIPT, (shard, batch, fail) =>
       this.run(script, shard, time, [packHashes(batch)], fail),

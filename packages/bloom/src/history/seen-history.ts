@@ -217,6 +217,11 @@ export class SeenHistory {
     await this.store.inTurn([text], () => this.store.delete(key));
   }
 
+  /** What `JSON.stringify` writes: which history this is. What users have seen is in the store. */
+  toJSON(): { type: "SeenHistory"; prefix: string } {
+    return { type: "SeenHistory", prefix: this.prefix };
+  }
+
   private async mergeInto(target: Owner, source: Owner): Promise<void> {
     let merged: Uint8Array | undefined;
     // No store changes two keys at once, so the source is read again for what other processes claimed meanwhile.

@@ -65,6 +65,7 @@ function keyCount(key: string, registers: Registers): KeyCount {
 export class UniqueCounter extends Counter {
   /** @internal */
   readonly timeline: Timeline<Registers>;
+  private readonly prefix: string;
   private readonly hasher: Hasher;
 
   constructor(options: UniqueCounterOptions = {}) {
@@ -73,6 +74,7 @@ export class UniqueCounter extends Counter {
     const { prefix = "uv" } = options;
     this.hasher = resolveHasher(options.hasher);
     this.timeline = new Timeline(visitorsKind(this.hasher), prefix, options);
+    this.prefix = prefix;
   }
 
   /**
@@ -126,5 +128,10 @@ export class UniqueCounter extends Counter {
     const sketch = new HyperLogLog({ hasher: this.hasher });
     sketch.state.merge(await this.timeline.questions.union(keys, range));
     return sketch;
+  }
+
+  /** What `JSON.stringify` writes: which counter this is. Its counts are in the store. */
+  toJSON(): { type: "UniqueCounter"; prefix: string } {
+    return { type: "UniqueCounter", prefix: this.prefix };
   }
 }

@@ -111,6 +111,11 @@ export class SimilarityIndex<Id extends string | number | bigint = string | numb
     this.rows = undefined;
   }
 
+  /** What `JSON.stringify` writes: a summary. To keep an index, save its signatures. */
+  toJSON(): { type: "SimilarityIndex"; threshold: number; size: number } {
+    return { type: "SimilarityIndex", threshold: this.threshold, size: this.size };
+  }
+
   private comparable(signature: MinHash): MinHash {
     const local = localSignature(signature);
     if (this.rows) checkComparable(this.rows, local);

@@ -76,6 +76,11 @@ export class StoryIndex {
     });
   }
 
+  /** What `JSON.stringify` writes: which index this is. Its stories are in the store. */
+  toJSON(): { type: "StoryIndex"; prefix: string } {
+    return { type: "StoryIndex", prefix: this.settings.prefix };
+  }
+
   private signatureOf(given: string | MinHash): MinHash {
     const { hasher } = this.settings;
     if (typeof given === "string") return MinHash.fromText(given, { size: SIGNATURE_SIZE, hasher });

@@ -6,7 +6,7 @@ import { FIXED, type FixedManifest, type Generation, type ManifestKey, missing }
 
 /** Puts calls to whichever generation is in force. */
 export class Follower {
-  private readonly key: ManifestKey;
+  readonly key: ManifestKey;
   private readonly mayCreate: boolean;
   private readonly opened: Generation;
   /** The last that was seen in force. */
