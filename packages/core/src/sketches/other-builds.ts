@@ -10,7 +10,7 @@ interface Saving {
 
 /** A class that needs no options does not look at them. */
 interface Opening<Sketch> {
-  new (...given: never[]): Sketch;
+  [Symbol.hasInstance](value: unknown): boolean;
   fromBytes(bytes: Uint8Array, options: object): Sketch;
 }
 
@@ -24,9 +24,8 @@ export function adapterFor<Sketch extends Saving>(
   members: readonly (keyof Sketch)[],
   optionsOf: (sketch: Sketch) => object = ({ hasher }) => ({ hasher }),
 ): (sketch: Sketch) => Sketch {
-  const isOurs = (sketch: unknown): boolean => sketch instanceof Class;
   return (sketch) => {
-    if (isOurs(sketch)) return sketch;
+    if (sketch instanceof Class) return sketch;
     if (typeof sketch?.toBytes !== "function" || members.some((member) => sketch[member] === undefined)) {
       throw new TypeError(`Expected ${expected}, got ${describe(sketch)}.`);
     }
