@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Command, Option } from "commander";
 import { measureAccuracy } from "./accuracy";
-import type { Row } from "./compare/measure";
+import type { Row } from "./compare/rows";
 import { formatComparison } from "./compare/table";
 import { benchmarkConclusions } from "./conclusions";
 import { JOBS, type JobName } from "./jobs/all";

@@ -1,5 +1,5 @@
 import type { Accuracy } from "./accuracy";
-import type { Row } from "./compare/measure";
+import type { Row } from "./compare/rows";
 import type { JobName } from "./jobs/all";
 import type { Figure } from "./jobs/figure";
 import type { Timing } from "./speed/race";

@@ -17,8 +17,8 @@ export {
 } from "./options";
 export { readRows } from "./read";
 export { ByteList } from "./rows/byte-list";
-export type { Entries } from "./rows/entries";
 export { splitValues } from "./rows/keys";
+export type { Entries } from "./rows/row-batch";
 export { RowBatch } from "./rows/row-batch";
 export {
   type ByteText,

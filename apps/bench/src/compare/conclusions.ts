@@ -1,5 +1,4 @@
 import { countOf, formatCount, formatFactor, formatMemory, formatPlannedRate, formatRate } from "../units";
-import type { Row } from "./measure";
 import {
   BITMAP,
   commonRateOf,
@@ -8,6 +7,7 @@ import {
   filterName,
   plannedRateOf,
   QUERIES,
+  type Row,
   rowsOfLargest,
   SET,
   SKETCH,

@@ -9,8 +9,8 @@ import {
   estimateSketch,
 } from "../sizing/estimates";
 import { DEFAULT_ERROR_RATE, type Size } from "../sizing/size";
-import { bloomRatesFor, compare, type Measurement, type Row } from "./measure";
-import { BITMAP, filterName, SET, SKETCH } from "./rows";
+import { bloomRatesFor, compare } from "./measure";
+import { BITMAP, filterName, type Measurement, type Row, SET, SKETCH } from "./rows";
 import { generatedVisits } from "./source";
 
 export const DEFAULT_SIZES = [1e3, 1e4, 1e5, 1e6, 1e7];

@@ -5,29 +5,9 @@ import { DEFAULT_ERROR_RATE } from "../sizing/size";
 import { showProgress } from "../terminal";
 import { bloomFilter, cuckooFilter, ribbonFilter } from "./filters";
 import { firstSightings } from "./first-sightings";
+import type { Measurement, Row } from "./rows";
 import type { Source } from "./source";
 import { CannotHold, exactBitmap, exactSet, hyperLogLog, type Structure } from "./structures";
-
-export interface Measurement {
-  structure: string;
-  /** True if the structure was too large to fill quickly, and its figures are worked out instead. */
-  computed?: boolean;
-  memoryBytes?: number;
-  savedBytes?: number;
-  /** The number of distinct items that the structure reports. */
-  answer?: number;
-  falsePositiveRate?: number;
-  milliseconds?: number;
-  /** Why the structure has no figures. */
-  note?: string;
-}
-
-export interface Row extends Measurement {
-  /** The true number of distinct items, or HyperLogLog's estimate where nothing exact could hold them. */
-  distinct: number;
-  distinctIsExact: boolean;
-  countError?: number;
-}
 
 /** The heap drifts by a few hundred KB, so a measurement covers at least this much. */
 const SMALLEST_MEASURED = 16e6;

@@ -1,6 +1,26 @@
 import { FEWEST_TELLING } from "../sizing/size";
 import { countOf, formatPlannedRate } from "../units";
-import type { Row } from "./measure";
+
+export interface Measurement {
+  structure: string;
+  /** True if the structure was too large to fill quickly, and its figures are worked out instead. */
+  computed?: boolean;
+  memoryBytes?: number;
+  savedBytes?: number;
+  /** The number of distinct items that the structure reports. */
+  answer?: number;
+  falsePositiveRate?: number;
+  milliseconds?: number;
+  /** Why the structure has no figures. */
+  note?: string;
+}
+
+export interface Row extends Measurement {
+  /** The true number of distinct items, or HyperLogLog's estimate where nothing exact could hold them. */
+  distinct: number;
+  distinctIsExact: boolean;
+  countError?: number;
+}
 
 export const SET = "exact Set";
 export const BITMAP = "exact bitmap";

@@ -1,8 +1,7 @@
 import { FILTER_METHOD, SET_METHOD } from "../sizing/estimates";
 import { formatTable } from "../terminal";
 import { formatCount, formatMemory, formatMilliseconds, formatRate } from "../units";
-import type { Row } from "./measure";
-import { fewMistakesOf, groupBySize, QUERIES, SET } from "./rows";
+import { fewMistakesOf, groupBySize, QUERIES, type Row, SET } from "./rows";
 
 export const HEADINGS = ["structure", "memory", "saved", "answer", "error", "time"];
 

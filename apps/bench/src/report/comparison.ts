@@ -1,11 +1,11 @@
 import { conclusionsOf } from "../compare/conclusions";
-import type { Row } from "../compare/measure";
 import {
   commonRateOf,
   describeItems,
   fewMistakesOf,
   groupBySize,
   QUERIES,
+  type Row,
   rowsOfLargest,
   SET,
   SKETCH,

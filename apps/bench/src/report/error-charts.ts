@@ -1,6 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import type { Row } from "../compare/measure";
-import { plannedRateOf } from "../compare/rows";
+import { plannedRateOf, type Row } from "../compare/rows";
 import { describeError } from "../compare/table";
 import { formatCount, formatPercent } from "../units";
 import { marginFor, PALETTE, STANDARD_ERROR } from "./plot";

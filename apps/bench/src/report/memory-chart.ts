@@ -1,6 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import type { Row } from "../compare/measure";
-import { isAtOtherRate } from "../compare/rows";
+import { isAtOtherRate, type Row } from "../compare/rows";
 import { formatMemory } from "../units";
 import { HALO, logAxis, marginFor, PALETTE, short, withFewTicks } from "./plot";
 import { type Chart, chart } from "./static-chart";

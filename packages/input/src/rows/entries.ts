@@ -7,22 +7,14 @@ import type { Wanted } from "../options";
 import { ByteList } from "./byte-list";
 import { appendValues, closeKept, foldCase } from "./keys";
 import { refuseRoundedId } from "./rounded-ids";
-import { RowBatch } from "./row-batch";
+import { type Entries, RowBatch } from "./row-batch";
 
-/**
- * A batch's rows for a command that remembers them by their positions. Every row that meets the conditions and has a time
- * is here, whatever else it lacks, so that asking for other columns moves none of them.
- */
-export class Entries {
-  /** Names the file, from its first row on, by what outlasts its growth, renaming and compression. */
+export class EntryList implements Entries {
   origin = "";
-  /** What tells each row from others: its text without its line end, or in Parquet its number. */
   readonly identities = new ByteList();
   readonly times: number[] = [];
   readonly lines: number[] = [];
-  /** The values of `by`, joined. Empty if the row lacks one. */
   readonly groups = new ByteList();
-  /** For each column, the same rows with its cells as their keys. An empty one is no value. */
   readonly columns: RowBatch[];
   private readonly source: Source;
   private readonly groupCount: number;
@@ -42,14 +34,12 @@ export class Entries {
     return this.identities.count;
   }
 
-  /** Of the rows that it is shown, only the first counts. */
   noteFirstRow(text: Buffer, start: number, end: number): void {
     this.origin ||= createHash("sha256")
       .update(text.subarray(start, beforeLineEnd(text, end)))
       .digest("hex");
   }
 
-  /** Parquet has no text to know a row by, and never grows. */
   async noteWholeFile(): Promise<void> {
     const hash = createHash("sha256");
     for await (const chunk of readBytes(this.source.path)) hash.update(chunk);

@@ -1,7 +1,7 @@
+import type { Fields } from "../formats/format-reader";
 import type { Source } from "../formats/source";
 import type { ByteText } from "../text/byte-text";
 import { ByteList } from "./byte-list";
-import type { Entries } from "./entries";
 
 /** Text between the rows: a header, which says how to read them, or a row that has no key. */
 export interface Aside {
@@ -9,6 +9,30 @@ export interface Aside {
   /** The first row of the batch that comes after it. */
   row: number;
   text: ByteText;
+}
+
+/**
+ * A batch's rows for a command that remembers them by their positions. Every row that meets the conditions and has a time
+ * is here, whatever else it lacks, so that asking for other columns moves none of them.
+ */
+export interface Entries {
+  /** Names the file, from its first row on, by what outlasts its growth, renaming and compression. */
+  readonly origin: string;
+  readonly count: number;
+  /** What tells each row from others: its text without its line end, or in Parquet its number. */
+  readonly identities: ByteList;
+  readonly times: number[];
+  readonly lines: number[];
+  /** The values of `by`, joined. Empty if the row lacks one. */
+  readonly groups: ByteList;
+  /** For each column, the same rows with its cells as their keys. An empty one is no value. */
+  readonly columns: RowBatch[];
+  /** Of the rows that it is shown, only the first counts. */
+  noteFirstRow(text: Buffer, start: number, end: number): void;
+  /** Parquet has no text to know a row by, and never grows. */
+  noteWholeFile(): Promise<void>;
+  add(batch: RowBatch, fields: Fields, start: number, end: number, line: number, time: number): void;
+  clear(): void;
 }
 
 /** Rows as a command sees them, whatever their format. Entry i of each list is row i's. The next batch overwrites it. */

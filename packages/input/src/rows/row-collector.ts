@@ -3,7 +3,7 @@ import { Fields, type RowSink } from "../formats/format-reader";
 import type { Source } from "../formats/source";
 import type { Needs } from "../options";
 import { type ByteText, quoted } from "../text/byte-text";
-import { Entries } from "./entries";
+import { EntryList } from "./entries";
 import { appendValues, closeKept, foldCase } from "./keys";
 import type { Omissions } from "./omissions";
 import { refuseRoundedId } from "./rounded-ids";
@@ -35,7 +35,7 @@ export class RowCollector implements RowSink {
     this.omissions = omissions;
     this.times = times;
     this.batch = new RowBatch(source);
-    if (needs.entries) this.batch.entries = new Entries(source, needs.by?.length ?? 0, needs.entries);
+    if (needs.entries) this.batch.entries = new EntryList(source, needs.by?.length ?? 0, needs.entries);
     this.fields = new Fields(source.wanted.length);
     this.selection = options.where || options.null ? new Selection(options) : undefined;
     this.ignoresCase = options.ignoreCase === true;

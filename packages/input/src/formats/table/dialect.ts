@@ -5,7 +5,7 @@ import { type ByteText, decode, quoted, toByteText } from "../../text/byte-text"
 import { isNumber, looseName } from "../columns";
 import type { Source } from "../source";
 import { judgeRow, repeats } from "./header";
-import { isRule } from "./interruptions";
+import { isRule } from "./rule";
 import { commonest, type SampleRow, sampleRows } from "./sample";
 import type { Style } from "./scanner";
 import { type Start, startByNames, startByShape } from "./start";

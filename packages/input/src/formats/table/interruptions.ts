@@ -5,9 +5,8 @@ import { RowError } from "../../errors";
 import { quoted } from "../../text/byte-text";
 import type { Dialect } from "./dialect";
 import { judgeRow } from "./header";
+import { isRule } from "./rule";
 
-/** The line that psql, mysql, sqlcmd and Markdown draw under a header, or around a table. */
-const RULE = /^[-+|:,;\s]*$/;
 const COMMENT = /^#(\s|[#=-]{2}|$)/;
 /** What databases print after the last row: a count, psql's timing, or the `\.` that ends PostgreSQL's COPY. */
 const ROW_COUNT = /^\(\d+ rows?( affected)?\)$|^\d+ rows? (in set|selected)|^Time: [\d.,]+ ms\b|^\\\.$/;
@@ -18,12 +17,6 @@ const FIRST_BYTES = Buffer.from("#(+");
 
 /** Judging a row takes about as long as reading a thousand. A file with more gaps than this has them by habit. */
 const MOST_GAPS_JUDGED = 100;
-
-/** Dashes alone are a rule only under the header. Elsewhere they may be a value. */
-export function isRule(cells: readonly string[], isUnderHeader: boolean): boolean {
-  const text = cells.join();
-  return RULE.test(text) && text.includes(isUnderHeader ? "--" : "-+");
-}
 
 /** Skips rules, row counts and comments, and stops the run where another table starts. */
 export class Interruptions {

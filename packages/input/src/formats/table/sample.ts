@@ -1,6 +1,6 @@
 import { RowError } from "../../errors";
 import { type ByteText, decode } from "../../text/byte-text";
-import { isRule } from "./interruptions";
+import { isRule } from "./rule";
 import { RecordScanner, type Style, UNFINISHED } from "./scanner";
 
 export const SAMPLE_LINES = 200;
