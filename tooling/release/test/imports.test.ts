@@ -1,4 +1,7 @@
-import { bundledInto, LIBRARIES, ROWS, read, WORKSPACES, workspacesAmong } from "@pds/scripts/workspaces";
+import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
+import { bundledInto, LIBRARIES, ROOT, ROWS, read, WORKSPACES, workspacesAmong } from "@pds/scripts/workspaces";
 import ts from "typescript";
 import { describe, expect, test } from "vitest";
 import { filesIn } from "../repository";
@@ -46,4 +49,47 @@ describe.each(WORKSPACES)("$folder", (workspace) => {
 test("the libraries depend on nothing outside but xxhash-wasm", () => {
   const needed = [...PORTABLE].flatMap(({ manifest }) => Object.keys(manifest.dependencies ?? {}));
   expect(needed.filter((name) => !name.startsWith("@pds/"))).toEqual(["xxhash-wasm"]);
+});
+
+/** Each source file of the repository, with those that it imports, be it only for types. */
+function importGraph() {
+  const listed = execFileSync("git", ["ls-files", "--cached", "--others", "--exclude-standard", "-z"], { cwd: ROOT });
+  const isSource = (path) => /\.[cm]?[jt]sx?$/.test(path) && existsSync(join(ROOT, path));
+  const sources = new Set(`${listed}`.split("\0").filter(isSource));
+  const importedBy = (path) =>
+    ts
+      .preProcessFile(read(path))
+      .importedFiles.flatMap(({ fileName }) => targetOf(path, fileName) ?? [])
+      .flatMap((target) => ["", ".ts", ".tsx", "/index.ts"].map((ending) => target + ending))
+      .filter((target) => sources.has(target));
+  return new Map([...sources].map((path) => [path, importedBy(path)]));
+}
+
+/** A path without its ending. A package's name counts too, since one of its entries may import another by it. */
+function targetOf(path, specifier) {
+  if (specifier.startsWith(".")) return posix.join(posix.dirname(path), specifier.replace(/\.js$/, ""));
+  const workspace = WORKSPACES.find(({ manifest }) => manifest.name === packageOf(specifier));
+  return workspace && `${workspace.folder}/src${specifier.slice(workspace.manifest.name.length)}`;
+}
+
+function circlesIn(graph) {
+  const circles = [];
+  const finished = new Set();
+  function visit(path, trail) {
+    if (trail.includes(path)) circles.push([...trail.slice(trail.indexOf(path)), path].join(" > "));
+    else if (!finished.has(path)) {
+      for (const next of graph.get(path)) visit(next, [...trail, path]);
+      finished.add(path);
+    }
+  }
+  for (const path of graph.keys()) visit(path, []);
+  return circles;
+}
+
+test("no source file is in an import circle", () => {
+  const graph = importGraph();
+  expect(circlesIn(graph)).toEqual([]);
+  // One import the other way is found, where the way back is an import of a type.
+  graph.get("packages/hash/src/item.ts").push("packages/hash/src/hasher.ts");
+  expect(circlesIn(graph).join()).toMatch(/hasher\.ts > packages\/hash\/src\/item\.ts/);
 });
