@@ -58,7 +58,6 @@ export {
   checkSameHasher,
   DATASKETCHES_SEED,
   describeHasher,
-  type HashIdentity,
   sameHasher,
 } from "./sketches/hash-identity";
 export { adapterFor } from "./sketches/other-builds";
