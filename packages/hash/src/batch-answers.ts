@@ -8,31 +8,29 @@ export type HashSource = (sink: HashSink) => void;
 /** Sets each of `count` answers to 1 or 0. */
 type Question = (hashes: Int32Array, count: number, answers: Uint8Array) => void;
 
-/** Takes one batch's answers. The array is reused. */
-type AnswerSink = (answers: Uint8Array, count: number) => void;
-
 /** Room for answers is kept between calls up to this size, since making it costs as much as asking about several items. */
 const MOST_KEPT = 4096;
 
-/** A call within another, from an iterator or a clock, finds none and makes its own. */
+/** A question within another, from a user's clock, finds none and makes its own. */
 let idleAnswers: Uint8Array | undefined;
 
-function ask(source: HashSource, question: Question, take: AnswerSink): void {
-  let answers = idleAnswers ?? new Uint8Array(0);
+/** One batch's answers, in an array that the next call overwrites. `room` is that of the batch before, if there was one. */
+function ask(question: Question, hashes: Int32Array, count: number, room = idleAnswers): Uint8Array {
+  const answers = room !== undefined && room.length >= count ? room : new Uint8Array(count);
   idleAnswers = undefined;
-  source((hashes, count) => {
-    if (answers.length < count) answers = new Uint8Array(count);
-    question(hashes, count, answers);
-    take(answers, count);
-  });
+  question(hashes, count, answers);
   if (answers.length <= MOST_KEPT) idleAnswers = answers;
+  return answers;
 }
 
 /** The answer about each of `items`, whose hashes the source gives. */
 export function answerEach(items: Iterable<unknown>, source: HashSource, question: Question): boolean[] {
   const results = answersFor(items);
   let length = 0;
-  ask(source, question, (answers, count) => {
+  let room: Uint8Array | undefined;
+  source((hashes, count) => {
+    const answers = ask(question, hashes, count, room);
+    room = answers;
     const first = length;
     for (let i = 0; i < count; i++) results[first + i] = answers[i] !== 0;
     length += count;
@@ -43,7 +41,10 @@ export function answerEach(items: Iterable<unknown>, source: HashSource, questio
 /** How many of the source's hashes get the answer 1. */
 export function countYes(source: HashSource, question: Question): number {
   let total = 0;
-  ask(source, question, (answers, count) => {
+  let room: Uint8Array | undefined;
+  source((hashes, count) => {
+    const answers = ask(question, hashes, count, room);
+    room = answers;
     let inBatch = 0;
     for (let i = 0; i < count; i++) inBatch += answers[i];
     total += inBatch;
