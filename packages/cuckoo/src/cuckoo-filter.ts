@@ -1,5 +1,6 @@
 import {
   adapterFor,
+  answersFor,
   type Bytes,
   checkInteger,
   checkLines,
@@ -137,7 +138,15 @@ export class CuckooFilter {
 
   /** Says of each item whether it may be held. */
   hasEach(items: Iterable<Item>): boolean[] {
-    return answerEach(items, (sink) => this.hasher.hashMany(items, sink), this.hasHashes.bind(this));
+    // Not through `answerEach`, whose second pass costs a call on ten items about 5%.
+    const answers = answersFor(items);
+    let answered = 0;
+    this.hasher.hashMany(items, (hashes, count) => {
+      const first = answered;
+      for (let i = 0; i < count; i++) answers[first + i] = this.hasHash(hashes[2 * i], hashes[2 * i + 1]);
+      answered += count;
+    });
+    return answers;
   }
 
   /**

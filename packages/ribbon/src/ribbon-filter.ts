@@ -1,4 +1,5 @@
 import {
+  answersFor,
   type Bytes,
   checkOptions,
   describe,
@@ -12,7 +13,7 @@ import {
   varint,
 } from "@pds/core";
 import type { Hasher, Item, LoadOptions } from "@pds/hash";
-import { answerEach, type HashSink, hasherFrom, resolveHasher } from "@pds/hash/internal";
+import { type HashSink, hasherFrom, resolveHasher } from "@pds/hash/internal";
 import { buildLayers } from "./build";
 import { addSalt, UNSALTED } from "./equation";
 import { FIRST_CAPACITY, HashSet } from "./hash-set";
@@ -115,7 +116,15 @@ export class RibbonFilter {
 
   /** Says of each item whether it may be in the set. */
   hasEach(items: Iterable<Item>): boolean[] {
-    return answerEach(items, (sink) => this.hasher.hashMany(items, sink), this.hasHashes.bind(this));
+    // Not through `answerEach`, whose second pass costs a call on ten items about 5%.
+    const answers = answersFor(items);
+    let answered = 0;
+    this.hasher.hashMany(items, (hashes, count) => {
+      const first = answered;
+      for (let i = 0; i < count; i++) answers[first + i] = this.hasHash(hashes[2 * i], hashes[2 * i + 1]);
+      answered += count;
+    });
+    return answers;
   }
 
   /**
