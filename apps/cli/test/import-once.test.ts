@@ -51,7 +51,8 @@ test("a log's cursor has the name and the hashes that stores already hold", asyn
   const { load, store } = newStore();
   await load(file(log(1, 3)), "--count", "views");
   const database = new Database(store[1].slice("sqlite:".length));
-  const cursors = "SELECT cast(key AS text) AS key, cast(value AS text) AS value FROM pds WHERE instr(key, 'pds-load')";
+  const cursors =
+    "SELECT cast(key AS text) AS key, cast(value AS text) AS value FROM pds WHERE instr(value, 'digests')";
   const [{ key, value }] = database.prepare(cursors).all();
   const origin = createHash("sha256").update(request(1).trimEnd()).digest("hex").slice(0, 32);
   expect([key, JSON.parse(value)]).toEqual([
@@ -123,7 +124,7 @@ describe("each row counts once", () => {
     await load(first, "--count", "views");
     expect(await load(other, "--count", "views")).toEqual(refused(1, /starts like a file .* --source/));
     expect(await load(first, "--count", "views", "--where", "path=/a")).toEqual(refused(1, /--where/));
-    expect((await load(file(log(1, 4)), "--count", "views")).stderr).toMatch(/first 4 of 6 rows .* --source/);
+    expect(await load(file(log(1, 4)), "--count", "views")).toEqual(printed(imported(4, 0)));
     expect(await load(other, "--count", "views", "--source", "web2")).toEqual(printed(imported(8, 8)));
     expect(await sum("views")).toBe(14);
   });

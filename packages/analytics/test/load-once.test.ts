@@ -62,9 +62,9 @@ test("a row is offered only while some counter lacks it, and a new counter gets 
     visitors.add("/", row, TODAY);
   });
   const load = (rows) => loadBatches("log", [upTo(rows)], [views, visitors], take);
-  expect(await load(6)).toEqual({ rows: 6, newRows: 6, loadedRows: 6 });
-  expect(await load(8)).toEqual({ rows: 8, newRows: 2, loadedRows: 8 });
-  expect(await load(3)).toEqual({ rows: 3, newRows: 0, loadedRows: 8 });
+  expect(await load(6)).toEqual({ rows: 6, newRows: 6 });
+  expect(await load(8)).toEqual({ rows: 8, newRows: 2 });
+  expect(await load(3)).toEqual({ rows: 3, newRows: 0 });
   expect([take.mock.calls.flat(), await views.sum("/"), await visitors.count("/")]).toEqual([upTo(8), 8, 8]);
 });
 

@@ -1,5 +1,5 @@
 export { Counter, type TopOptions } from "./counter";
-export { type LoadOptions, type LoadResult, loadBatches } from "./load/load";
+export { type LoadOptions, type LoadResult, loadBatches, type Overseer } from "./load/load";
 export { type CounterOptions, OPTION_NAMES } from "./options";
 export { RollingUnion } from "./read/rolling-union";
 export type { Keys } from "./read/selection";

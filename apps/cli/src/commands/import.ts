@@ -108,7 +108,7 @@ export function declareImport(program: Command): void {
   usingCounter(readingFiles(program.command("import")))
     .summary("load visitors, totals, percentiles and top lists into a store")
     .description(
-      "Load rows into counters in SQLite, Redis or PostgreSQL. --column names the visitor. Each row counts once, also when a log is given again after it has grown, been rotated or been compressed.",
+      "Load rows into counters in SQLite, Redis or PostgreSQL. --column names the visitor. Each row counts once, also when a log is given again after it has grown, been rotated or been compressed. A file that repeats part of another is refused.",
     )
     .addOption(visitorsPrefix())
     .option("--by <column>", 'the column that names the page (default: one page, "all")', collect)
@@ -116,7 +116,7 @@ export function declareImport(program: Command): void {
     .option("--sum <[name=]column>", "add up this column's whole numbers for each page", collect)
     .option("--quantiles <[name=]column>", "keep this column's percentiles for each page", collect)
     .option("--top <[name=]column>", "keep one list of this column's most frequent values", collect)
-    .option("--source <name>", "tells these files from others that start with the same row", parseName)
+    .option("--source <name>", "says that these rows are other ones than the same text under another name", parseName)
     .option("--time <column>", "the column that has the time", "time")
     .option("--allow-eviction", "write to a Redis that drops keys when it is full")
     .addOption(dateOrder())

@@ -1,9 +1,11 @@
 // Loads the counters that add up. Each file is a source of `loadOnce`, named by its first row.
 import { isUtf8 } from "node:buffer";
-import { loadBatches } from "@pds/analytics/internal";
-import { InputError, type NumberOptions, nameOf, type RowBatch, type Wanted } from "@pds/input";
-import { warn } from "../printing/output";
+import { loadBatches, type Overseer } from "@pds/analytics/internal";
+import { type Entries, type NumberOptions, nameOf, type RowBatch, type Wanted } from "@pds/input";
 import { storedName, WHOLE_SITE } from "./names";
+import { OverlapGuard } from "./overlaps/guard";
+import { JoinedFiles } from "./overlaps/joined-files";
+import { differing } from "./overlaps/refusals";
 import { RowCount } from "./row-count";
 import { type Row, RowMaker } from "./rows";
 import type { Target } from "./targets";
@@ -14,8 +16,6 @@ export interface OnceOptions extends NumberOptions {
 
 /** Half of a SHA-256, in hex. */
 const ORIGIN_LENGTH = 32;
-
-const NEW_SOURCE = "If its rows are other ones, pass --source with a new name";
 
 export function columnsOf(targets: readonly Target[]): Wanted[] {
   return targets.flatMap(({ column }) => column ?? []);
@@ -104,31 +104,34 @@ export class OnceLoader {
   }
 
   private async loadFile({ source, entries }: RowBatch, batches: AsyncIterable<Row[]>): Promise<void> {
-    const { source: label = "import", by } = this.options;
-    const name = `${label} ${entries?.origin.slice(0, ORIGIN_LENGTH)}`;
+    const { origin, hasText } = entries as Entries;
+    const parts = new JoinedFiles(origin.slice(0, ORIGIN_LENGTH), batches);
     const file = nameOf(source.path);
+    const { source: label = "import" } = this.options;
+    while (parts.origin !== undefined) {
+      const name = `${label} ${parts.origin}`;
+      const guard = hasText ? new OverlapGuard(file, label, parts.origin) : undefined;
+      await this.loadSource(name, parts.next(guard), guard).catch((error: Error & { source?: string }) => {
+        throw error.source === name ? differing(file) : error;
+      });
+    }
+  }
+
+  private async loadSource(name: string, batches: AsyncIterable<Row[]>, overseer?: Overseer): Promise<void> {
     let taken = 0;
     const take = (row: Row): void => {
       if (!this.isImported(row)) return;
       taken++;
-      const page = by ? storedName(row.group) : WHOLE_SITE;
+      const page = this.options.by ? storedName(row.group) : WHOLE_SITE;
       for (const add of this.adders) add(row, page);
     };
     const counters = this.targets.map(({ opened }) => opened.counter);
-    const { rows, newRows, loadedRows } = await loadBatches(name, batches, counters, take, {
+    const { newRows } = await loadBatches(name, batches, counters, take, {
       hashOf: ({ hash }) => hash,
       startsAtFirstAdd: true,
-    }).catch((error: Error & { source?: string }) => {
-      if (error.source !== name) throw error;
-      const fault = "it starts like a file that was imported before, and then differs, or --where does";
-      throw new InputError(`${file}: ${fault}, so it cannot be told which rows are new. ${NEW_SOURCE}`);
+      overseer,
     });
     // Another import of the same file may have got to some of those that were taken first.
     this.newRows += Math.min(taken, newRows);
-    if (loadedRows > rows) {
-      warn(
-        `${file}: it was taken for the first ${rows} of ${loadedRows} rows that were imported before. ${NEW_SOURCE}`,
-      );
-    }
   }
 }

@@ -14,6 +14,8 @@ import { warn } from "../printing/output";
 
 export interface Row {
   readonly hash: number;
+  /** Equal for rows that differ only in their time. */
+  readonly gist: number;
   readonly time: number;
   /** The values of --by. Empty if it lacks one. */
   readonly group: ByteText;
@@ -47,14 +49,16 @@ export class RowMaker {
 
   /** The rows that are ready, in order. */
   add(batch: RowBatch): Row[] {
-    const { count, identities, times, groups, columns } = batch.entries as Entries;
+    const { count, identities, gists, times, groups, columns } = batch.entries as Entries;
     const { readers, waiting } = this;
     this.source = batch.source;
     const hashes = this.hasher.hash(identities);
     const places = new Int32Array(count);
     for (let row = 0; row < count; row++) {
       const cells = columns.map(({ keys }, i) => (readers[i] ? undefined : keys.textAt(row) || undefined));
-      places[row] = waiting.push({ hash: hashes[2 * row], time: times[row], group: groups.textAt(row), cells }) - 1;
+      places[row] =
+        waiting.push({ hash: hashes[2 * row], gist: gists[row], time: times[row], group: groups.textAt(row), cells }) -
+        1;
     }
     for (const [i, reader] of readers.entries()) {
       reader?.read(columns[i], places);

@@ -8,10 +8,15 @@ import { ByteList } from "./byte-list";
 import { appendValues, closeKept, foldCase } from "./keys";
 import { refuseRoundedId } from "./rounded-ids";
 import { type Entries, RowBatch } from "./row-batch";
+import { weightOf } from "./weight";
 
 export class EntryList implements Entries {
   origin = "";
   readonly identities = new ByteList();
+  /** False for Parquet. */
+  hasText = true;
+  /** A weak hash of each row's text without its time. Rows that a machine repeats, such as health checks, share one. */
+  readonly gists: number[] = [];
   readonly times: number[] = [];
   readonly lines: number[] = [];
   readonly groups = new ByteList();
@@ -44,6 +49,7 @@ export class EntryList implements Entries {
     const hash = createHash("sha256");
     for await (const chunk of readBytes(this.source.path)) hash.update(chunk);
     this.origin = hash.digest("hex");
+    this.hasText = false;
   }
 
   add({ text, asides }: RowBatch, fields: Fields, start: number, end: number, line: number, time: number): void {
@@ -51,6 +57,9 @@ export class EntryList implements Entries {
     if (end > start) this.identities.append(text, start, beforeLineEnd(text, end));
     else for (const digit of `${line}`) this.identities.appendByte(Number(digit));
     this.identities.close();
+    const timeField = this.firstGroup + this.groupCount;
+    const timeWeight = weightOf(fields.buffers[timeField], fields.starts[timeField], fields.ends[timeField]);
+    this.gists[row] = (weightOf(text, start, end) - timeWeight) | 0;
     this.times[row] = time;
     this.lines[row] = line;
     this.addGroup(fields);
@@ -61,7 +70,7 @@ export class EntryList implements Entries {
       column.starts[row] = start;
       column.ends[row] = end;
       column.lines[row] = line;
-      this.addCell(column, this.wanted[i], fields, this.firstGroup + this.groupCount + 1 + i);
+      this.addCell(column, this.wanted[i], fields, timeField + 1 + i);
     }
   }
 

@@ -21,6 +21,10 @@ export interface Entries {
   readonly count: number;
   /** What tells each row from others: its text without its line end, or in Parquet its number. */
   readonly identities: ByteList;
+  /** False for Parquet, whose rows have no gists. */
+  readonly hasText: boolean;
+  /** A weak hash of each row's text without its time. Rows that a machine repeats, such as health checks, share one. */
+  readonly gists: number[];
   readonly times: number[];
   readonly lines: number[];
   /** The values of `by`, joined. Empty if the row lacks one. */

@@ -52,10 +52,11 @@ export class Intake<Sketch> {
   readonly parts: Parts<Sketch>;
   readonly archive: Archive<Sketch>;
   readonly cursorKey: string;
+  /** As it was last read or written. */
+  cursor: Cursor;
   private readonly id: bigint;
   /** Of the zone, in the cursor's key and in those of the counts. */
   private readonly spelling: number;
-  private cursor: Cursor;
   private journal: Journal<Sketch> = [];
   private bytes = 0;
 

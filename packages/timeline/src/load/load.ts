@@ -1,13 +1,21 @@
 import { checkCollection, checkFunction, describe, normalizeKey, Pacer } from "@pds/core";
 import type { Counter } from "../counter";
 import type { Timeline } from "../timeline";
-import { idOfSource } from "./cursor";
+import { idOfSource, type Stretch } from "./cursor";
 import type { Intake } from "./intake";
 import { rowInHand } from "./row-in-hand";
 import { WriteTimer } from "./write-timer";
 
 /** Enough to share the cost of a write among many rows, and little to do again after a kill. */
 const ROWS_PER_STRETCH = 2 ** 16;
+
+/** Follows one load, and may stop it by throwing. */
+export interface Overseer {
+  /** Before the first row is asked for. */
+  begin(intakes: readonly Intake<unknown>[]): void;
+  /** Before any of `writers` records anything of the stretch. */
+  approve(stretch: Stretch, writers: readonly Intake<unknown>[], isLast: boolean): Promise<void>;
+}
 
 export interface LoadOptions<Row> {
   /**
@@ -21,6 +29,7 @@ export interface LoadOptions<Row> {
    * value there, leaves the rows for the one that corrects it.
    */
   startsAtFirstAdd?: boolean;
+  overseer?: Overseer;
 }
 
 export interface LoadResult {
@@ -28,8 +37,6 @@ export interface LoadResult {
   rows: number;
   /** How many of them this load was the first to finish, for at least one counter. */
   newRows: number;
-  /** How many rows of the source the furthest counter has. It is more than `rows` if a longer copy was loaded. */
-  loadedRows: number;
 }
 
 type Batches<Row> = Iterable<Iterable<Row>> | AsyncIterable<Iterable<Row>>;
@@ -72,7 +79,7 @@ async function takeAll<Row>(
   intakes: readonly Intake<unknown>[],
   batches: Batches<Row>,
   take: (row: Row) => unknown,
-  { hashOf, startsAtFirstAdd = false }: LoadOptions<Row>,
+  { hashOf, startsAtFirstAdd = false, overseer }: LoadOptions<Row>,
 ): Promise<LoadResult> {
   const timer = new WriteTimer(Math.min(...intakes.map(({ parts }) => parts.interval)), write);
   const running = new RunningHash();
@@ -91,9 +98,10 @@ async function takeAll<Row>(
     }
   }
 
-  async function write(): Promise<void> {
+  async function write(isLast = false): Promise<void> {
     for (const intake of intakes) intake.check(stretch);
     const writers = intakes.filter(({ isUnused }) => !(startsAtFirstAdd && isUnused));
+    await overseer?.approve(stretch, writers, isLast);
     // All are waited for, so that no write goes on behind a load that has failed.
     const outcomes = await Promise.allSettled(writers.map((intake) => intake.write(stretch)));
     const moves = outcomes.map((outcome) => {
@@ -131,8 +139,8 @@ async function takeAll<Row>(
     timer.cancel();
     await timer.stopWaiting();
   }
-  await write();
-  return { rows: stretch.end, newRows, loadedRows: Math.max(...intakes.map(({ done }) => done)) };
+  await write(true);
+  return { rows: stretch.end, newRows };
 }
 
 /** `loadOnce` for rows that come a batch at a time, which spares each of them a promise. A row's object may be reused. */
@@ -151,6 +159,7 @@ export async function loadBatches<Row>(
     const intakes: Intake<unknown>[] = [];
     for (const { loads } of timelines) intakes.push(await loads.begin(name, id));
     checkDistinct(intakes);
+    options.overseer?.begin(intakes);
     return takeAll(intakes, batches, take, options);
   });
   for (const { loads } of timelines) loads.enqueue(loading);

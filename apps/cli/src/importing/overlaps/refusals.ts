@@ -1,0 +1,21 @@
+import { InputError } from "@pds/input";
+
+const AS_WRITTEN = "Import files as they were written, and not joined, cut or sorted";
+const NEW_SOURCE = "If its rows are other ones, pass --source with a new name";
+
+export function differing(file: string): InputError {
+  const fault = "it starts like a file that was imported before, and then differs, or --where does";
+  return new InputError(`${file}: ${fault}, so it cannot be told which rows are new. ${AS_WRITTEN}. ${NEW_SOURCE}`);
+}
+
+export function shorter(file: string, rows: number, loadedRows: number): InputError {
+  const fault = `it starts like a file that was imported before, but has ${rows} rows to that one's ${loadedRows}`;
+  const advice = "If it is an earlier copy, leave it out, and give the longer one";
+  return new InputError(`${file}: ${fault}, so it cannot be told whether any are new. ${advice}. ${NEW_SOURCE}`);
+}
+
+export function overlapping(file: string, time: number): InputError {
+  const when = `${new Date(time).toISOString().slice(0, -5)}Z`;
+  const fault = `it has rows that were imported before from another file, such as one of ${when}`;
+  return new InputError(`${file}: ${fault}, and they would count twice. ${AS_WRITTEN}. ${NEW_SOURCE}`);
+}
