@@ -138,8 +138,7 @@ export class Timeline<Sketch> {
     const selection = new Selection(keys);
     const periods = range === undefined ? undefined : periodsIn(range, this.periods, this.now());
     if (selection.named?.size === 0) return;
-    this.buffer.delete(selection, periods);
-    await this.flusher.overtake(async () => (await this.gate.toScan()).archive.deletePages(selection, periods));
+    await this.flusher.delete(selection, periods);
   }
 
   async prune(): Promise<number> {

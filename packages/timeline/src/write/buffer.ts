@@ -73,10 +73,7 @@ export class PendingBuffer<Sketch> {
     const earlier = this.find(page, period);
     if (earlier ? !earlier.delivery : this.bytes >= this.maxBytes) return earlier;
     const entry = { page, period, sketch: this.kind.empty(), delivery: undefined, earlier, bytes: 0 };
-    const pages = this.pagesByPeriod.get(period.label) ?? new Map();
-    pages.set(page, entry);
-    this.pagesByPeriod.set(period.label, pages);
-    this.measure(entry);
+    this.place(entry);
     return entry;
   }
 
@@ -109,14 +106,37 @@ export class PendingBuffer<Sketch> {
     }
   }
 
-  /** Drops the pages' entries in these periods, or in all. */
-  delete(selection: Selection, periods?: readonly Period[]): void {
+  /** Takes out the pages' entries in these periods, or in all. */
+  take(selection: Selection, periods?: readonly Period[]): Pending<Sketch>[] {
     const { named } = selection;
+    const taken: Pending<Sketch>[] = [];
     for (const entries of this.mapsOf(periods)) {
       const fewer = named && named.size < entries.size ? named : entries;
       for (const page of fewer.keys()) {
         const entry = entries.get(page);
-        if (entry && selection.has(page)) this.remove(entry);
+        if (!entry || !selection.has(page)) continue;
+        taken.push(...withEarlier(entry));
+        this.remove(entry);
+      }
+    }
+    return taken;
+  }
+
+  /** Undoes `take`. The pages may have been added to since, but none of that has been sealed. */
+  putBack(taken: readonly Pending<Sketch>[]): void {
+    for (const entry of taken) {
+      const latest = this.find(entry.page, entry.period);
+      entry.bytes = 0;
+      if (entry.delivery) entry.delivery.isOver = false;
+      if (!latest || latest.delivery) {
+        entry.earlier = latest;
+        this.place(entry);
+      } else if (entry.delivery) {
+        latest.earlier = entry;
+        this.measure(entry);
+      } else {
+        this.kind.merge(latest.sketch, entry.sketch);
+        this.measure(latest);
       }
     }
   }
@@ -150,6 +170,12 @@ export class PendingBuffer<Sketch> {
 
   pagesIn(periods: readonly Period[]): string[] {
     return this.mapsOf(periods).flatMap((entries) => [...entries.keys()]);
+  }
+
+  private place(entry: Pending<Sketch>): void {
+    const { label } = entry.period;
+    this.pagesByPeriod.set(label, (this.pagesByPeriod.get(label) ?? new Map()).set(entry.page, entry));
+    this.measure(entry);
   }
 
   private mapsOf(periods: readonly Period[] | undefined): Pages<Sketch>[] {

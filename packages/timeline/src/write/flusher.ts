@@ -1,5 +1,7 @@
+import type { Period } from "@pds/calendar";
 import { batchesOf, type Clock, hasCode, LONGEST_TIMER, Pacer, unavailable } from "@pds/core";
 import type { Change } from "@pds/storage";
+import type { Selection } from "../read/selection";
 import { BATCH } from "../store/archive";
 import type { ArchiveGate } from "../store/archive-gate";
 import type { Retention } from "../store/retention";
@@ -31,6 +33,9 @@ export class Flusher<Sketch> implements Unflushed {
   /** The batch that the store has been sent, until it answers. It too gives its errors. */
   private batchOnItsWay: Promise<unknown[]> | undefined = undefined;
   private lastTurn: Promise<unknown> = Promise.resolve();
+  /** Ends when the catalogue has allowed or refused every deletion so far. */
+  private lastVerdict: Promise<unknown> | undefined = undefined;
+  private refusals = 0;
   private noteProgress = (): void => {};
   /** Drawn at the first write: some runtimes give no randomness while a module loads, or copy a process after it has. */
   private writer: bigint | undefined = undefined;
@@ -73,10 +78,29 @@ export class Flusher<Sketch> implements Unflushed {
     this.parts.reports.tellOfLoss();
   }
 
-  /** Runs a deletion once the batch on its way to the store has arrived, and holds back the next until it ends. */
-  async overtake(deletion: () => Promise<void>): Promise<void> {
+  /**
+   * Deletes once the batch on its way to the store has arrived, and holds back the next until it ends. What is buffered
+   * goes at once, so that later adds stay, and comes back if the catalogue refuses.
+   */
+  async delete(selection: Selection, periods: readonly Period[] | undefined): Promise<void> {
+    const { buffer, gate } = this.parts;
     const batch = this.batchOnItsWay;
-    await this.alone(deletion);
+    const taken = buffer.take(selection, periods);
+    const verdict = this.alone(() =>
+      gate.toScan().catch((error) => {
+        if (!isOutage(error) && taken.length > 0) {
+          buffer.putBack(taken);
+          this.refusals++;
+          this.schedule();
+        }
+        throw error;
+      }),
+    );
+    this.lastVerdict = verdict.then(
+      () => undefined,
+      () => undefined,
+    );
+    await this.alone(async () => (await verdict).archive.deletePages(selection, periods));
     const outage = (await batch?.catch((error) => [error]))?.find(isOutage);
     if (outage) throw unavailable("A flush that met an outage may yet write these pages. Delete them again.", outage);
   }
@@ -122,7 +146,16 @@ export class Flusher<Sketch> implements Unflushed {
     return written;
   }
 
+  /** A deletion that is refused meanwhile gives back entries that the write has passed over. */
   private async writeBuffer(): Promise<unknown[]> {
+    const { refusals } = this;
+    const errors = await this.writeEntries();
+    if (errors.length > 0) return errors;
+    await this.lastVerdict;
+    return refusals === this.refusals ? errors : this.writeBuffer();
+  }
+
+  private async writeEntries(): Promise<unknown[]> {
     const pacer = new Pacer();
     const errors: unknown[] = [];
     try {
