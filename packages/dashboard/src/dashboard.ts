@@ -7,6 +7,7 @@ import { csvResponse } from "./http/csv";
 import { fileResponse, pageResponse } from "./http/page";
 import { errorResponse, jsonResponse } from "./http/responses";
 import { Counters } from "./reading/counters";
+import { Busy } from "./reading/lanes";
 
 // So that the types compile in a project with neither the DOM's nor Node's. Those add their members to these.
 declare global {
@@ -48,7 +49,7 @@ export function dashboard(store: Store, options: DashboardOptions = {}): (reques
     const format = query.get("format") ?? "json";
     if (format !== "json" && format !== "csv") throw new Refusal("format must be json or csv.");
     const wantsFresh = /\bno-cache\b/.test(request.headers.get("cache-control") ?? "");
-    const answer = await ask(counters, query, wantsFresh);
+    const answer = await ask(counters, query, { wantsFresh, signal: request.signal });
     if (format === "json") return jsonResponse(answer);
     if (!("rows" in answer)) throw new Refusal("Only a table can be had as CSV.");
     return csvResponse(answer, [query.get("counter"), query.get("data"), answer.from, answer.to].join(" "));
@@ -56,6 +57,7 @@ export function dashboard(store: Store, options: DashboardOptions = {}): (reques
 
   function explain(error: unknown): Response {
     if (error instanceof Refusal) return errorResponse(error.status, error.message);
+    if (error instanceof Busy) return errorResponse(503, error.message, { "retry-after": "5" });
     // The counters refuse a range in this way. Anything else came from the store.
     return errorResponse(error instanceof RangeError ? 400 : 503, messageOf(error));
   }

@@ -15,7 +15,7 @@ import {
 import { describe, formatDuration } from "@pds/core";
 import type { RangeAnswer } from "../api";
 import type { Family } from "../reading/counters";
-import { endsOf, pieceLengthOf, Reader } from "../reading/reader";
+import { type Asker, endsOf, pieceLengthOf, Reader } from "../reading/reader";
 import type { StoredCounter } from "../reading/stored-counter";
 import { Refusal, wordOf } from "./parameters";
 
@@ -137,7 +137,7 @@ function fittingPer(family: Family, wanted: Per, span: Span): Per {
   return candidates.find((per) => able.includes(per)) ?? family.pers[family.pers.length - 1];
 }
 
-export async function viewOf(family: Family, query: URLSearchParams, wantsFresh: boolean): Promise<View> {
+export async function viewOf(family: Family, query: URLSearchParams, asker: Asker): Promise<View> {
   const now = Date.now();
   const [range, from, to] = ["range", "from", "to"].map((name) => query.get(name));
   if (range !== null && (from ?? to) !== null) throw new Refusal("Give range, or from and to, not both.");
@@ -148,7 +148,7 @@ export async function viewOf(family: Family, query: URLSearchParams, wantsFresh:
   let span: Span;
   if ((from ?? to) !== null) span = statedSpan(likely, from, to, now);
   else if (range !== null && range !== "all") ({ span, unit: wantedPer } = latestSpan(likely, range, now));
-  else span = await storedSpan(likely, await Reader.open(likely, wantsFresh), wantedPer, range === "all", now);
+  else span = await storedSpan(likely, await Reader.open(likely, asker), wantedPer, range === "all", now);
 
   const per = givenPer ?? fittingPer(family, wantedPer, span);
   const counter = counterFor(family, per);
@@ -169,7 +169,7 @@ export async function viewOf(family: Family, query: URLSearchParams, wantsFresh:
     [first, cutBy] = [counter.periods.at(last - longest).end, "limit"];
   }
   const periods = periodsIn({ from: first, to: last }, counter.periods, now);
-  return { family, counter, reader: await Reader.open(counter, wantsFresh), per, periods, cutBy, now };
+  return { family, counter, reader: await Reader.open(counter, asker), per, periods, cutBy, now };
 }
 
 export function describeRange({ family, counter, per, periods, cutBy, now }: View): RangeAnswer {

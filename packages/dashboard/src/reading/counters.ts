@@ -9,6 +9,9 @@ import { StoredCounter } from "./stored-counter";
 /** A scan holds up to 128 MB of keys and values. A view of one counter usually takes three, which leaves room for another's. */
 const SCANS_AT_ONCE = 5;
 
+/** Enough for twenty different views at once. Requests for the same figures share their scans. */
+const MOST_WAITING_SCANS = 60;
+
 export interface Family extends ListedCounter {
   /** One for each length of period that is stored, from the shortest. */
   readonly stored: StoredCounter[];
@@ -18,7 +21,7 @@ export interface Family extends ListedCounter {
 export class Counters {
   private readonly store: Store;
   private readonly memo = new Memo();
-  private readonly scans = new Lanes(SCANS_AT_ONCE);
+  private readonly scans = new Lanes(SCANS_AT_ONCE, MOST_WAITING_SCANS);
   /** By their entries as JSON, so that one whose `retain` has changed is opened anew. */
   private opened = new Map<string, StoredCounter>();
 

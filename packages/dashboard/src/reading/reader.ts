@@ -17,6 +17,13 @@ const OPEN_MINUTE_KEPT = 5000;
 /** Listing keys takes about a fifth as long as reading them, and is to be kept as long as what is read. */
 const LISTING_WORTH = 5;
 
+/** What a request says of how to read for it. */
+export interface Asker {
+  /** Nothing that was read earlier is to be used. */
+  readonly wantsFresh: boolean;
+  readonly signal: AbortSignal;
+}
+
 export interface Ranked {
   readonly text: string;
   readonly figures: Figures;
@@ -51,19 +58,19 @@ export class Reader {
   readAt = Date.now();
   readonly timeline: Timeline<unknown>;
   private readonly counter: StoredCounter;
-  private readonly wantsFresh: boolean;
+  private readonly asker: Asker;
   private readonly scope: string;
 
-  private constructor(counter: StoredCounter, timeline: Timeline<unknown>, wantsFresh: boolean) {
+  private constructor(counter: StoredCounter, timeline: Timeline<unknown>, asker: Asker) {
     this.counter = counter;
     this.timeline = timeline;
-    this.wantsFresh = wantsFresh;
+    this.asker = asker;
     this.scope = JSON.stringify([counter.prefix, counter.kind, counter.per, counter.timeZone]);
   }
 
-  static async open(counter: StoredCounter, wantsFresh: boolean): Promise<Reader> {
+  static async open(counter: StoredCounter, asker: Asker): Promise<Reader> {
     const { timeline } = (await counter.open()).counter;
-    return new Reader(counter, timeline as Timeline<unknown>, wantsFresh);
+    return new Reader(counter, timeline as Timeline<unknown>, asker);
   }
 
   /** The labels of the periods that have data, in order. */
@@ -81,7 +88,7 @@ export class Reader {
     const by = FIGURES[kind].rankedBy;
     const range = endsOf(periods);
     const rankingName = this.nameOf(["ranking", range, by, undefined]);
-    const isKnown = (name: string): boolean => shared.memo.find(name, this.wantsFresh) !== undefined;
+    const isKnown = (name: string): boolean => shared.memo.find(name, this.asker.wantsFresh) !== undefined;
     const stretches = this.cut(periods, per);
     if (isKnown(rankingName) || (needed === "pieces" && isKnown(this.pieceName(undefined, stretches[0])))) return;
     const options = { limit: MOST_RANKED, per };
@@ -105,7 +112,9 @@ export class Reader {
   async pieces(key: string | undefined, periods: readonly Period[], per: Per): Promise<Piece[]> {
     const { memo } = this.counter.shared;
     const stretches = this.cut(periods, per);
-    const readings = stretches.map((stretch) => memo.find<unknown>(this.pieceName(key, stretch), this.wantsFresh));
+    const readings = stretches.map((stretch) =>
+      memo.find<unknown>(this.pieceName(key, stretch), this.asker.wantsFresh),
+    );
     // One question covers all that are missing, since each question for all keys scans the store.
     const first = readings.indexOf(undefined);
     const last = readings.lastIndexOf(undefined);
@@ -182,13 +191,14 @@ export class Reader {
 
   /** A question about one key needs no scan, and so never waits for one. */
   private inLane<T>(key: string | undefined, question: (keys: Keys) => Promise<T>): Promise<T> {
-    return key === undefined ? this.counter.shared.scans.run(() => question({ startsWith: "" })) : question(key);
+    if (key !== undefined) return question(key);
+    return this.counter.shared.scans.run(() => question({ startsWith: "" }), this.asker.signal);
   }
 
   private async remembered<T>(parts: readonly unknown[], read: () => Promise<T>, terms: Terms<T>): Promise<T> {
     const { memo } = this.counter.shared;
     const name = this.nameOf(parts);
-    return this.valueOf(await (memo.find<T>(name, this.wantsFresh) ?? memo.keep(name, read(), terms)));
+    return this.valueOf(await (memo.find<T>(name, this.asker.wantsFresh) ?? memo.keep(name, read(), terms)));
   }
 
   private nameOf(parts: readonly unknown[]): string {
