@@ -23,10 +23,10 @@ export { RowBatch } from "./rows/row-batch";
 export {
   type ByteText,
   decode,
+  decoderWith,
   encodingAdvice,
   PASS_ENCODING,
   quoted,
-  STRAY_BYTE_BASE,
   toByteText,
 } from "./text/byte-text";
 export { DECIMAL_MARKS } from "./text/numerals";

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { decode, toByteText } from "../src";
@@ -12,4 +13,16 @@ test("decoding keeps the UTF-8 among stray bytes, and gives each of those a char
     }),
     { seed: 1 },
   );
+});
+
+test("a sequence is decoded just if it is UTF-8", () => {
+  const wrong = [];
+  for (let first = 0xc0; first <= 0xff; first++) {
+    for (const second of [0x7f, 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf, 0xc0]) {
+      const bytes = Buffer.from([first, second, 0x80, 0xbf].slice(0, Math.min(4, Math.clz32(~first << 24))));
+      const [character] = decode(`${bytes.toString("latin1")}\xff`);
+      if (character !== (isUtf8(bytes) ? bytes.toString() : String.fromCharCode(0xdc00 + first))) wrong.push(bytes);
+    }
+  }
+  expect(wrong).toEqual([]);
 });
