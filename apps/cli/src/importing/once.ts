@@ -37,7 +37,7 @@ function adderFor({ opened, oldestKept }: Target, index: number): (row: Row, pag
 }
 
 function hasStrayBytes(text: unknown): boolean {
-  return typeof text === "string" && /[\x80-\xff]/.test(text) && !isUtf8(Buffer.from(text, "latin1"));
+  return typeof text === "string" && text !== "" && /[\x80-\xff]/.test(text) && !isUtf8(Buffer.from(text, "latin1"));
 }
 
 export class OnceLoader {

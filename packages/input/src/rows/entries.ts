@@ -5,15 +5,15 @@ import type { Fields } from "../formats/format-reader";
 import type { Source } from "../formats/source";
 import type { Wanted } from "../options";
 import { ByteList } from "./byte-list";
+import { Gister } from "./gist";
 import { appendValues, closeKept, foldCase } from "./keys";
 import { refuseRoundedId } from "./rounded-ids";
 import { type Entries, RowBatch } from "./row-batch";
-import { weightOf } from "./weight";
 
 export class EntryList implements Entries {
   origin = "";
   readonly identities = new ByteList();
-  /** False for Parquet. */
+  /** False for Parquet, whose rows have no gists. */
   hasText = true;
   /** A weak hash of each row's text without its time. Rows that a machine repeats, such as health checks, share one. */
   readonly gists: number[] = [];
@@ -21,6 +21,7 @@ export class EntryList implements Entries {
   readonly lines: number[] = [];
   readonly groups = new ByteList();
   readonly columns: RowBatch[];
+  private readonly gister = new Gister();
   private readonly source: Source;
   private readonly groupCount: number;
   private readonly wanted: readonly Wanted[];
@@ -58,8 +59,7 @@ export class EntryList implements Entries {
     else for (const digit of `${line}`) this.identities.appendByte(Number(digit));
     this.identities.close();
     const timeField = this.firstGroup + this.groupCount;
-    const timeWeight = weightOf(fields.buffers[timeField], fields.starts[timeField], fields.ends[timeField]);
-    this.gists[row] = (weightOf(text, start, end) - timeWeight) | 0;
+    if (this.hasText) this.gists[row] = this.gister.gistOf(text, start, end, fields, timeField);
     this.times[row] = time;
     this.lines[row] = line;
     this.addGroup(fields);

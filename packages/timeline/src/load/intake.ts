@@ -132,6 +132,7 @@ export class Intake<Sketch> {
 
   /** A cursor lives until its rows would be dropped as too old, which those without a time never are. */
   private cursorTtl(journal: Journal<Sketch>): number | undefined {
+    if (this.parts.retention.isEndless) return undefined;
     const now = this.parts.now();
     let latest = now;
     for (const { period } of journal) latest = Math.max(latest, period?.end ?? Infinity);

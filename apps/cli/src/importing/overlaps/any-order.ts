@@ -3,7 +3,7 @@
  *
  * Unrelated files share single rows, so these count only if, by the samples, one side has all of the other's rows.
  */
-import { type Days, dayOf, type Trace } from "./traces";
+import type { Days, Trace } from "./traces";
 import { SHORT_RUN, type Trail } from "./trail";
 
 /** Files that share half their rows pass for one with a chance of 2 to the minus this. */
@@ -38,7 +38,7 @@ export function findInAnyOrder(trail: Trail, start: number, days: Days): number 
   for (let position = start; position < trail.end; position++) {
     const hash = trail.hashAt(position);
     if (hash >>> 0 >= highest) continue;
-    const isExpected = hash >>> 0 < (limits.get(dayOf(trail.timeAt(position))) ?? 0);
+    const isExpected = hash >>> 0 < (limits.get(trail.dayAt(position)) ?? 0);
     const earlier = shared.get(hash);
     if (earlier) earlier.isRepeated = true;
     else if (sampled.has(hash)) {

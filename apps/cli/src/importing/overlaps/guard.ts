@@ -3,8 +3,8 @@ import { findInAnyOrder, isReordering } from "./any-order";
 import { overlapping, shorter } from "./refusals";
 import { findInSameOrder } from "./same-order";
 import { type Intake, TraceStore } from "./trace-store";
-import { type Days, dayOf, daysOf, type Trace, tracesOf, withTrace } from "./traces";
-import { Trail } from "./trail";
+import { type Days, type Trace, tracesOf, withTrace } from "./traces";
+import { dayOf, Trail } from "./trail";
 
 type Stretch = Parameters<Overseer["approve"]>[0];
 
@@ -69,7 +69,7 @@ export class OverlapGuard implements Overseer {
   }
 
   private async announce(plans: readonly Plan[], isLast: boolean): Promise<void> {
-    const days = daysOf(this.trail);
+    const days = this.trail.days();
     // A file that is refused leaves no trace, since that would get the right files refused later.
     const read = await Promise.all(plans.map(({ store }) => store.read(days)));
     const cleared = new Set<string>();
@@ -104,7 +104,7 @@ export class OverlapGuard implements Overseer {
       findInSameOrder(trail, start, traces) ??
       findInAnyOrder(trail, start, others) ??
       (isLast && isReordering(trail, traces) ? start : undefined);
-    if (position !== undefined) throw overlapping(this.file, trail.timeAt(position));
+    if (position !== undefined) throw overlapping(this.file, trail.dayAt(position));
     cleared.add(name);
   }
 
@@ -125,7 +125,7 @@ export class OverlapGuard implements Overseer {
     for (const intake of this.intakes) {
       // The load has compared the rows with each digest.
       if (reachOf(intake) <= end || intake.cursor.digests.some(([rows]) => rows === end)) continue;
-      const traces = await this.tracesOn([dayOf(trail.timeAt(last))], [intake]);
+      const traces = await this.tracesOn([trail.dayAt(last)], [intake]);
       if (!traces.some(endsHere)) throw shorter(this.file, end, reachOf(intake));
     }
   }

@@ -1,8 +1,8 @@
 import type { Row } from "../rows";
 import type { OverlapGuard } from "./guard";
 import { VARIED_GISTS } from "./same-order";
-import { dayOf, marksOf } from "./traces";
-import type { Mark } from "./trail";
+import { marksOf } from "./traces";
+import { dayOf, type Mark } from "./trail";
 
 /** A source's start is compared over this many rows, where both sides have them. */
 export const COMPARED_ROWS = 256;

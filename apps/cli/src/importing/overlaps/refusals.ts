@@ -1,3 +1,4 @@
+import { DAY } from "@pds/calendar";
 import { InputError } from "@pds/input";
 
 const AS_WRITTEN = "Import files as they were written, and not joined, cut or sorted";
@@ -14,8 +15,8 @@ export function shorter(file: string, rows: number, loadedRows: number): InputEr
   return new InputError(`${file}: ${fault}, so it cannot be told whether any are new. ${advice}. ${NEW_SOURCE}`);
 }
 
-export function overlapping(file: string, time: number): InputError {
-  const when = `${new Date(time).toISOString().slice(0, -5)}Z`;
-  const fault = `it has rows that were imported before from another file, such as one of ${when}`;
+export function overlapping(file: string, day: number): InputError {
+  const [when] = new Date(day * DAY).toISOString().split("T");
+  const fault = `it has rows that were imported before from another file, such as some of ${when} (UTC)`;
   return new InputError(`${file}: ${fault}, and they would count twice. ${AS_WRITTEN}. ${NEW_SOURCE}`);
 }

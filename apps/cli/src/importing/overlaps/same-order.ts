@@ -64,10 +64,13 @@ export function findInSameOrder(trail: Trail, start: number, traces: readonly Tr
       if (position + 1 >= SHORT_RUN) byRun.set(shortRun, [...(byRun.get(shortRun) ?? []), { other, mark }]);
     }
   }
+  // Asking the map about every row would take as long as all the rest.
+  const mayBeKnown = new Uint8Array(2 ** 16);
+  for (const shortRun of byRun.keys()) mayBeKnown[shortRun >>> 16] = 1;
   for (let position = Math.max(start, SHORT_RUN - 1); position < trail.end; position++) {
     const shortRun = trail.shortRunAt(position);
     // One row many times over shows nothing, and would match at every position.
-    if (!byRun.has(shortRun) || shortRun === trail.shortRunAt(position - 1)) continue;
+    if (!mayBeKnown[shortRun >>> 16] || shortRun === trail.shortRunAt(position - 1)) continue;
     for (const { other, mark } of byRun.get(shortRun) ?? []) {
       if (isOverlap(trail, other, mark, position)) return position;
     }

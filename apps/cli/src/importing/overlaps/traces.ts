@@ -1,5 +1,4 @@
 // What a counter remembers of the rows that it has had from each source on each day. docs/formats/analytics.md specifies it.
-import { DAY } from "@pds/calendar";
 import { LONG_RUN, type Mark, SHORT_RUN, type Trail } from "./trail";
 
 /** One source's rows of one day. */
@@ -32,21 +31,6 @@ const FEWEST_SAMPLED = 64;
 
 const MOST_SAMPLED_OF_SOURCE = 256;
 const MOST_SAMPLED_OF_DAY = 2048;
-
-export function dayOf(time: number): number {
-  return Math.floor(time / DAY);
-}
-
-export function daysOf(trail: Trail): Set<number> {
-  const days = new Set<number>();
-  let previous: number | undefined;
-  for (let position = trail.start; position < trail.end; position++) {
-    const day = dayOf(trail.timeAt(position));
-    if (day !== previous) days.add(day);
-    previous = day;
-  }
-  return days;
-}
 
 export function marksOf({ edges, sample }: Trace): Mark[] {
   return [...edges, ...sample];
@@ -81,8 +65,8 @@ export function tracesOf(trail: Trail, origin: string, start: number, end: numbe
   let day: number | undefined;
   let found = { edges: [] as Mark[], sample: [] as Mark[], last: 0 };
   for (let position = start; position < end; position++) {
-    if (dayOf(trail.timeAt(position)) !== day) {
-      day = dayOf(trail.timeAt(position));
+    if (trail.dayAt(position) !== day) {
+      day = trail.dayAt(position);
       found = days.get(day) ?? { edges: [], sample: [], last: 0 };
       days.set(day, found);
     }

@@ -1,3 +1,4 @@
+import { DAY } from "@pds/calendar";
 import type { Row } from "../rows";
 
 /** The lengths of the runs of rows that a mark has a hash of. */
@@ -21,30 +22,38 @@ const HASH = 0;
 const GIST = 1;
 const SUM = 2;
 const POLYNOMIAL = 3;
-const WIDTH = 4;
+const DAY_NUMBER = 4;
+const WIDTH = 5;
+
+export function dayOf(time: number): number {
+  return Math.floor(time / DAY);
+}
 
 /** The hashes of a source's latest rows, by their positions in it. */
 export class Trail {
   start = 0;
   end = 0;
   private numbers = new Int32Array(0);
-  private times = new Float64Array(0);
   private sum = 0;
   private polynomial = 0;
 
   push(rows: readonly Row[]): void {
     let index = this.end - this.start;
-    if (index + rows.length > this.times.length) this.grow(2 * (index + rows.length));
-    const { numbers, times } = this;
+    if (WIDTH * (index + rows.length) > this.numbers.length) this.grow(2 * (index + rows.length));
+    const { numbers } = this;
+    let { sum, polynomial } = this;
     for (const { hash, gist, time } of rows) {
-      this.sum = (this.sum + hash) | 0;
-      this.polynomial = (Math.imul(this.polynomial, FACTOR) + hash) | 0;
+      sum = (sum + hash) | 0;
+      polynomial = (Math.imul(polynomial, FACTOR) + hash) | 0;
       numbers[WIDTH * index + HASH] = hash;
       numbers[WIDTH * index + GIST] = gist;
-      numbers[WIDTH * index + SUM] = this.sum;
-      numbers[WIDTH * index + POLYNOMIAL] = this.polynomial;
-      times[index++] = time;
+      numbers[WIDTH * index + SUM] = sum;
+      numbers[WIDTH * index + POLYNOMIAL] = polynomial;
+      numbers[WIDTH * index + DAY_NUMBER] = dayOf(time);
+      index++;
     }
+    this.sum = sum;
+    this.polynomial = polynomial;
     this.end += rows.length;
   }
 
@@ -53,12 +62,20 @@ export class Trail {
     const dropped = Math.max(0, position - LONG_RUN - 1 - this.start);
     const count = this.end - this.start;
     this.numbers.copyWithin(0, WIDTH * dropped, WIDTH * count);
-    this.times.copyWithin(0, dropped, count);
     this.start += dropped;
   }
 
-  timeAt(position: number): number {
-    return this.times[position - this.start];
+  dayAt(position: number): number {
+    return this.at(position, DAY_NUMBER);
+  }
+
+  days(): Set<number> {
+    const { numbers } = this;
+    const days = new Set<number>();
+    for (let at = DAY_NUMBER; at < WIDTH * (this.end - this.start); at += WIDTH) {
+      if (at < WIDTH || numbers[at] !== numbers[at - WIDTH]) days.add(numbers[at]);
+    }
+    return days;
   }
 
   hashAt(position: number): number {
@@ -101,10 +118,8 @@ export class Trail {
   }
 
   private grow(rows: number): void {
-    const { numbers, times } = this;
+    const { numbers } = this;
     this.numbers = new Int32Array(WIDTH * rows);
     this.numbers.set(numbers);
-    this.times = new Float64Array(rows);
-    this.times.set(times);
   }
 }
