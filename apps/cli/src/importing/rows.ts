@@ -23,6 +23,8 @@ export interface Row {
   readonly cells: (number | ByteText | undefined)[];
 }
 
+const NO_CELLS: Row["cells"] = [];
+
 /** Rows wait while a number such as 1,234 does, for another that shows the file's decimal mark. */
 const MOST_WAITING = 100_000;
 
@@ -54,11 +56,12 @@ export class RowMaker {
     this.source = batch.source;
     const hashes = this.hasher.hash(identities);
     const places = new Int32Array(count);
+    const textsAt = (row: number): Row["cells"] =>
+      columns.map(({ keys }, i) => (readers[i] ? undefined : keys.textAt(row) || undefined));
     for (let row = 0; row < count; row++) {
-      const cells = columns.map(({ keys }, i) => (readers[i] ? undefined : keys.textAt(row) || undefined));
-      places[row] =
-        waiting.push({ hash: hashes[2 * row], gist: gists[row], time: times[row], group: groups.textAt(row), cells }) -
-        1;
+      const cells = columns.length > 0 ? textsAt(row) : NO_CELLS;
+      const group = groups.length > 0 ? groups.textAt(row) : "";
+      places[row] = waiting.push({ hash: hashes[2 * row], gist: gists[row], time: times[row], group, cells }) - 1;
     }
     for (const [i, reader] of readers.entries()) {
       reader?.read(columns[i], places);

@@ -5,7 +5,7 @@ const WORD = 4;
 const FACTOR = 0x9e3779b1;
 
 /** Longer text is sampled. Reading every byte of a log's lines slows an import by a tenth. */
-const MOST_WORDS = 24;
+const MOST_WORDS = 16;
 
 /** Makes a weak hash of a row's text without its time. */
 export class Gister {
