@@ -15,6 +15,8 @@ export class Fields {
   readonly isNumber: boolean[];
   /** For each field, 1 if a row of a log has had a dash there. */
   readonly hasHadDash: Uint8Array;
+  /** The line is not in its log's format, so a field that it lacks may be there all the same. */
+  isMisfit = false;
   /** For each field, room for a value that is not in the input as it stands. */
   private readonly scratch: Buffer[];
 

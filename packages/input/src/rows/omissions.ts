@@ -20,6 +20,9 @@ export class Omissions {
   /** A log has had a dash in these, so they were in their place and the format is not at fault. */
   private readonly dashed = new Set<Wanted>();
   private advice: string | undefined;
+  /** The lines that failed a condition because they do not fit their log's format, and where the first is. */
+  private misfits = 0;
+  private firstMisfit: string | undefined;
 
   constructor(wanted: readonly Wanted[]) {
     this.wanted = wanted;
@@ -29,6 +32,11 @@ export class Omissions {
   addLog(advice: string, { hasHadDash }: Fields): void {
     this.advice ??= advice;
     for (const [index, column] of this.wanted.entries()) if (hasHadDash[index]) this.dashed.add(column);
+  }
+
+  addMisfit(place: string): void {
+    this.misfits++;
+    this.firstMisfit ??= place;
   }
 
   /** `verb` says what became of the rows that lacked a column, and `scope` where. */
@@ -43,6 +51,10 @@ export class Omissions {
     }
     if (count > 0)
       warn(`${verb} ${count} ${count === 1 ? "row" : "rows"} without a needed column (${this.first})${scope}`);
+    if (this.misfits > 0) {
+      const lines = this.misfits === 1 ? "1 line that does" : `${this.misfits} lines that do`;
+      warn(`skipped ${lines} not fit the log's format, so that --where found no value (${this.firstMisfit})`);
+    }
     if (firstRow && !this.hasMatches) warn("no row meets --where");
   }
 }

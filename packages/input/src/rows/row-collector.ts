@@ -57,7 +57,10 @@ export class RowCollector implements RowSink {
     batch.entries?.noteFirstRow(batch.text, start, end);
     selection?.clearNulls(fields);
     const lacking = this.firstLacking();
-    if (selection && !selection.takes(fields)) return false;
+    if (selection && !selection.takes(fields)) {
+      if (fields.isMisfit && selection.lacksField(fields)) this.omissions.addMisfit(this.source.place(line));
+      return false;
+    }
     this.omissions.hasMatches = true;
     const timeIndex = keyCount + groupCount;
     if (batch.entries && fields.has(timeIndex)) batch.entries.add(batch, fields, start, end, line, this.timeOn(line));

@@ -35,6 +35,11 @@ export class Selection {
     for (let i = 0; i < buffers.length; i++) if (this.isNull(buffers[i], starts[i], ends[i])) fields.clear(i);
   }
 
+  lacksField(fields: Fields): boolean {
+    const first = fields.buffers.length - this.conditions.length;
+    return this.conditions.some((_, i) => !fields.has(first + i));
+  }
+
   /** The conditions' fields are the last. */
   takes({ buffers, starts, ends }: Fields): boolean {
     const first = buffers.length - this.conditions.length;

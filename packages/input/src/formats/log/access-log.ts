@@ -74,12 +74,14 @@ export class AccessLogReader extends LogReader {
   }
 
   protected readLine(start: number, end: number): boolean {
+    this.sink.fields.isMisfit = false;
     return (!this.isSampled && this.readUsualLine(start, end)) || this.readAnyLine(this.lineAt(start, end));
   }
 
   private readAnyLine(line: ByteText): boolean {
     const time = TIME_BEFORE_REQUEST.exec(line) ?? TIME_ALONE.exec(line);
     if (time && line.startsWith('{"')) throw new RowError("it is JSON around a line of a log. Take that out with jq");
+    this.sink.fields.isMisfit = !time;
     this.time = time?.[1] ?? "";
     this.prefix = line.slice(0, time?.index ?? 0);
     this.rest = time ? line.slice(time.index + time[1].length + " []".length) : "";
@@ -92,8 +94,9 @@ export class AccessLogReader extends LogReader {
     if (index === TIME) return this.time;
     if (index === CLIENT) return this.clientOf(originOf(this.prefix));
     if (name === "identity" || name === "user" || name === "host") return originOf(this.prefix)[name] ?? "";
-    if (!rest.startsWith(' "')) return "";
-    const requestEnd = closingQuote(rest, 2);
+    const requestEnd = rest.startsWith(' "') ? closingQuote(rest, 2) : -1;
+    if (requestEnd < 0 || rest[requestEnd + 1] !== " ") this.sink.fields.isMisfit = true;
+    if (requestEnd < 0) return "";
     return isRequestPart(name)
       ? requestPart(rest.slice(2, requestEnd), name)
       : fieldAfterRequest(rest, requestEnd, name);

@@ -46,6 +46,14 @@ function requestEnd(line: ByteText, start: number): number {
   return line.startsWith("- ", start) ? start + 1 : afterRepeats(" ", 2)(line, start);
 }
 
+/** For a field whose own quotes may not be escaped. */
+function quoteBefore(following: RegExp): EndFinder {
+  return (line, start) => {
+    const end = search(following, line, start);
+    return end < 0 ? closingQuote(line, start) : end;
+  };
+}
+
 function clientEnd(after: ByteText): EndFinder {
   return (line, start) => {
     const wordEnd = search(WORD_END, line, start);
@@ -105,8 +113,11 @@ export class FormattedLogReader extends LogReader {
     this.format = parseLogFormat(this.known?.format ?? logFormat);
     sink.fields.isNumber.fill(this.known !== undefined);
     const { before, variables } = this.format;
+    const afterAgent = this.known?.afterAgent;
     const finders = variables.map((variable, i) =>
-      endFinder(variable, variables[i - 1]?.after ?? before, variables[i + 1]),
+      afterAgent && /user_agent$|^agent$/.test(variable.name)
+        ? quoteBefore(afterAgent)
+        : endFinder(variable, variables[i - 1]?.after ?? before, variables[i + 1]),
     );
     const names = variables.map(({ name }) => name);
     this.setNames(
@@ -126,6 +137,7 @@ export class FormattedLogReader extends LogReader {
     this.row = this.formattedPart(this.lineAt(start, end));
     const found = this.split(this.row);
     this.found = found >= this.fewestFields ? found : 0;
+    this.sink.fields.isMisfit = this.known !== undefined && this.found === 0;
     return this.setFields();
   }
 
@@ -159,7 +171,11 @@ export class FormattedLogReader extends LogReader {
       this.starts[index] = at;
       this.ends[index] = end;
       if (isCutOff && index === variables.length - 1) return index + 1;
-      if (!line.startsWith(after, end)) return this.misfit(line, end, after.startsWith('"') ? index + 1 : index);
+      if (!line.startsWith(after, end)) {
+        const isQuoted = after.startsWith('"');
+        const hasStrayQuote = isQuoted && end + 1 < line.length && line[end + 1] !== " ";
+        return this.misfit(line, end, isQuoted ? index + 1 : index, hasStrayQuote);
+      }
       at = end + after.length;
       // Syslog pads a day of one digit with a second space.
       if (after === " " && line[at] === " " && /^ \d \d\d:/.test(line.slice(at, at + 6))) at++;
@@ -169,8 +185,9 @@ export class FormattedLogReader extends LogReader {
       : this.misfit(line, at, variables.length);
   }
 
-  private misfit(line: ByteText, at: number, found: number): number {
-    if (!this.known && !this.source.hasWarned("misfit")) {
+  /** A known log's line may have fewer fields or more, so only a stray quote is warned of there. */
+  private misfit(line: ByteText, at: number, found: number, hasStrayQuote = false): number {
+    if ((!this.known || hasStrayQuote) && !this.source.hasWarned("misfit")) {
       const where = at < line.length ? `from ${quoted(decode(line.slice(at, at + 200)))} on` : "at its end";
       this.source.warn("misfit", this.line, `the line does not fit --log-format ${where}`);
     }

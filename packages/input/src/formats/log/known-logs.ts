@@ -5,6 +5,8 @@ export interface KnownLog {
   format: string;
   /** Finds where the format starts in a line, after any prefix. It matches no other kind of line. */
   start: RegExp;
+  /** Finds the quote that closes the agent, by the fields after it, where the log does not escape a client's quotes. */
+  afterAgent?: RegExp;
   /** Replacements that bring a line's other spellings into the format. */
   repairs?: [pattern: RegExp, replacement: string][];
 }
@@ -12,6 +14,8 @@ export interface KnownLog {
 const ISO_TIME = String.raw`\d{4}-\d\d-\d\dT[\d:.]{8,18}Z`;
 /** The load balancer, the client, the target, three durations and the status. */
 const ELB_FIELDS = String.raw`${ISO_TIME} \S+ \S+:\d+ \S+ (?:[-\d.]+ ){3}[-\d]+ `;
+/** The cipher and the protocol. */
+const AFTER_ELB_AGENT = /" (?:- -|[\w-]+ (?:TLS|SSL)v[\d.]+) /g;
 
 export const KNOWN_LOGS = new Map<string, KnownLog>([
   [
@@ -26,6 +30,7 @@ export const KNOWN_LOGS = new Map<string, KnownLog>([
         '"$target_list" "$target_status_code_list" "$classification" "$classification_reason" $conn_trace_id',
       ].join(" "),
       start: new RegExp(String.raw`\b(?:https?|h2|grpcs|wss?) ${ELB_FIELDS}`),
+      afterAgent: AFTER_ELB_AGENT,
     },
   ],
   [
@@ -38,6 +43,7 @@ export const KNOWN_LOGS = new Map<string, KnownLog>([
         "$ssl_cipher $ssl_protocol",
       ].join(" "),
       start: new RegExp(ELB_FIELDS),
+      afterAgent: AFTER_ELB_AGENT,
     },
   ],
   [
