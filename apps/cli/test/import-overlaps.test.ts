@@ -121,6 +121,14 @@ test("a refused file leaves no trace, and is new to another --source or counter"
   expect([await sum(), await sum("again")]).toEqual([3500, 1500]);
 });
 
+test("an overlap that begins in the last rows of a batch is refused before they are written", async () => {
+  const { load, loadAll, sum } = newStore();
+  await loadAll(a);
+  const before = Array(2 ** 16 - 4).fill('{"time":"2015-05-20"}\n');
+  expect(await load([...before, ...a.slice(500)])).toEqual(OVERLAP);
+  expect(await sum()).toBe(1000);
+});
+
 test("a day's traces have the key and the value that stores already hold", async () => {
   const { load, loadAll, sql } = newStore();
   await loadAll(log(0, 9));

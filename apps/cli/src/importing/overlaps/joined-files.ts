@@ -52,11 +52,9 @@ export class JoinedFiles {
     const { unplaced } = this;
     const decidable = this.hasEnded ? unplaced.length : Math.max(0, unplaced.length - COMPARED_ROWS);
     // Rows that were once loaded as this source's stay so.
-    let index = Math.min(decidable, Math.max(0, Math.max(1, guard.reach) - guard.trail.end));
-    for (; index < decidable; index++) {
-      this.origin = starts.originAt(unplaced, index);
-      if (this.origin !== undefined) break;
-    }
+    const found = starts.find(unplaced, Math.max(0, Math.max(1, guard.reach) - guard.trail.end), decidable);
+    const index = found?.index ?? decidable;
+    this.origin = found?.origin;
     this.unplaced = unplaced.slice(index);
     return unplaced.slice(0, index);
   }

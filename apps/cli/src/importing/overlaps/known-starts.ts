@@ -15,6 +15,8 @@ export class KnownStarts {
   private readonly guard: OverlapGuard;
   private readonly days = new Set<number>();
   private readonly originsByHash = new Map<number, Set<string>>();
+  /** By the high half of a hash. It spares nearly every row the map. */
+  private readonly mayStart = new Uint8Array(2 ** 16);
   private readonly marksByOrigin = new Map<string, Mark[]>();
 
   constructor(guard: OverlapGuard) {
@@ -38,13 +40,24 @@ export class KnownStarts {
       const marks = marksOf(trace).filter(([position]) => position < COMPARED_ROWS);
       this.marksByOrigin.set(origin, [...(this.marksByOrigin.get(origin) ?? []), ...marks]);
       const hash = marks.find(([position]) => position === 0)?.[1];
-      if (hash !== undefined) this.originsByHash.set(hash, (this.originsByHash.get(hash) ?? new Set()).add(origin));
+      if (hash === undefined) continue;
+      this.originsByHash.set(hash, (this.originsByHash.get(hash) ?? new Set()).add(origin));
+      this.mayStart[hash >>> 16] = 1;
     }
   }
 
-  /** The origin of the source that starts at `rows[index]`, if one surely does. */
-  originAt(rows: readonly Row[], index: number): string | undefined {
-    const origins = this.originsByHash.size > 0 ? this.originsByHash.get(rows[index].hash) : undefined;
+  /** The first of the rows from `start` to `end` at which a source surely starts. */
+  find(rows: readonly Row[], start: number, end: number): { index: number; origin: string } | undefined {
+    const { mayStart } = this;
+    for (let index = start; index < end; index++) {
+      const origin = mayStart[rows[index].hash >>> 16] ? this.originAt(rows, index) : undefined;
+      if (origin !== undefined) return { index, origin };
+    }
+    return undefined;
+  }
+
+  private originAt(rows: readonly Row[], index: number): string | undefined {
+    const origins = this.originsByHash.get(rows[index].hash);
     if (!origins) return undefined;
     const following = rows.slice(index, index + COMPARED_ROWS);
     const sums: number[] = [];

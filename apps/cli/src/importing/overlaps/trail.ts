@@ -42,7 +42,8 @@ export class Trail {
     if (WIDTH * (index + rows.length) > this.numbers.length) this.grow(2 * (index + rows.length));
     const { numbers } = this;
     let { sum, polynomial } = this;
-    for (const { hash, gist, time } of rows) {
+    for (let row = 0; row < rows.length; row++, index++) {
+      const { hash, gist, time } = rows[row];
       sum = (sum + hash) | 0;
       polynomial = (Math.imul(polynomial, FACTOR) + hash) | 0;
       numbers[WIDTH * index + HASH] = hash;
@@ -50,7 +51,6 @@ export class Trail {
       numbers[WIDTH * index + SUM] = sum;
       numbers[WIDTH * index + POLYNOMIAL] = polynomial;
       numbers[WIDTH * index + DAY_NUMBER] = dayOf(time);
-      index++;
     }
     this.sum = sum;
     this.polynomial = polynomial;
