@@ -13,9 +13,7 @@ import { type Entries, RowBatch } from "./row-batch";
 export class EntryList implements Entries {
   origin = "";
   readonly identities = new ByteList();
-  /** False for Parquet, whose rows have no gists. */
   hasText = true;
-  /** A weak hash of each row's text without its time. Rows that a machine repeats, such as health checks, share one. */
   readonly gists: number[] = [];
   readonly times: number[] = [];
   readonly lines: number[] = [];
