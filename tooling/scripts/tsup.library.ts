@@ -13,7 +13,8 @@ export default defineConfig({
   format: ["esm", "cjs"],
   platform: "neutral",
   target: "es2022",
-  dts: true,
+  // The types, which declarations.mjs has written.
+  publicDir: `../../tooling/scripts/dist/${name.slice("@pds/".length)}`,
   sourcemap: true,
   // One entry may import another by the package's name, so that CommonJS loads its code once.
   external: [name],

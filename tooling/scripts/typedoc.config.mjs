@@ -6,7 +6,7 @@ export default {
   entryPoints: LIBRARIES.flatMap((library) =>
     publicEntriesOf(library).map((entry) => join(ROOT, library.folder, "src", `${entry}.ts`)),
   ),
-  tsconfig: join(ROOT, "tooling/scripts/tsconfig.typedoc.json"),
+  tsconfig: join(ROOT, "tooling/scripts/tsconfig.packages.json"),
   out: join(ROOT, "api-reference"),
   readme: "none",
   excludeInternal: true,
