@@ -7,6 +7,7 @@ import { builtPageForVite } from "./tooling/scripts/built-page.mjs";
 import { LIBRARIES } from "./tooling/scripts/workspaces.mjs";
 
 const packages = fileURLToPath(new URL("packages", import.meta.url));
+const testing = fileURLToPath(new URL("tooling/testing/src", import.meta.url));
 const libraryName = `(${LIBRARIES.map(({ name }) => name).join("|")})`;
 
 function commandTests(): string[] {
@@ -44,6 +45,8 @@ export default defineConfig({
   },
   test: {
     include: ["**/test/**/*.test.ts"],
+    globalSetup: join(testing, "run-folder.ts"),
+    setupFiles: join(testing, "quick-equality.ts"),
     // No test measures time: these limits only end a hang, on however slow a machine.
     testTimeout: 180_000,
     hookTimeout: 120_000,

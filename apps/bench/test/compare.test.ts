@@ -8,13 +8,15 @@ import { mostHits } from "@pds/testing/random";
 import { scratchFiles } from "@pds/testing/scratch";
 import { numbered } from "@pds/testing/vectors";
 import { expect, onTestFinished, test } from "vitest";
+import { conclusionsOf } from "../src/compare/conclusions";
 import { firstSightings } from "../src/compare/first-sightings";
 import { DEFAULT_REPORT } from "../src/compare/report-file";
 import { generatedVisits } from "../src/compare/source";
+import { formatRows } from "../src/compare/table";
 import { estimateSet } from "../src/sizing/estimates";
 
 const file = scratchFiles();
-const programs = await bundler().entries("apps/bench/src/*.main.ts");
+const programs = await bundler().entries("apps/bench/src/compare.main.ts");
 const folder = dirname(file());
 const start = (args, input?, flags = []) =>
   spawnSync(process.execPath, [...flags, join(programs, "compare.main.js"), ...args], {
@@ -103,28 +105,29 @@ test("a reader that leaves early gets no stack trace, and the report is still wr
   expect(readFileSync(report, "utf8")).toContain("At your size");
 });
 
-test("a capacity and a rate are measured as given", () => {
+function expectNearComputed(set, keyLength) {
+  const { memoryBytes } = estimateSet({ items: set.answer, errorRate: 0.1, keyLength });
+  // The heap drifts by some 300 KB in the 16 MB that are measured.
+  expect(Math.abs(memoryBytes / set.memoryBytes - 1)).toBeLessThan(0.02);
+}
+
+test("a capacity and a rate are measured as given, and a Set of short keys is near a computed one", () => {
   const rows = JSON.parse(start(["--capacity", "70k", "--error-rate", "0.07%", "--json"]).stdout);
   const filters = ["Bloom", "cuckoo", "ribbon"].map((kind) => `${kind} filter 0.07%`);
   expect(rows.map(({ structure }) => structure)).toEqual(["exact Set", "exact bitmap", "HyperLogLog", ...filters]);
   expect(rows.filter((row) => row.computed || row.distinct !== 70_000)).toEqual([]);
   for (const row of rows.slice(3)) expect(row.falsePositiveRate * 500_000).toBeLessThan(mostHits(500_000, 0.0007));
+  expectNearComputed(rows[0], 5);
 });
 
-test("a rate too low to measure is given as a number of false positives", () => {
+test("a rate too low to measure is a number of false positives, and a Set of long keys is near a computed one", () => {
+  const keys = Array.from({ length: 70_000 }, (_, i) => `${i}`.padStart(36, "k"));
   const report = file();
-  const { stdout } = start(["--capacity", "20k", "--error-rate", "1e-12", "--report", report]);
-  expect(stdout).toMatch(/^ +Bloom filter .* 0 in 500k false pos/m);
-  expect(stdout).toContain("with 0 false positives in 500,000 queries");
+  const rows = JSON.parse(start([file(keys.join("\n")), "--error-rate", "1e-12", "--json", "--report", report]).stdout);
+  expect(formatRows(rows, true)).toMatch(/^ +Bloom filter .* 0 in 500k false pos/m);
+  expect(conclusionsOf(rows).join()).toContain("with 0 false positives in 500,000 queries");
   expect(readFileSync(report, "utf8")).toContain("too few in 500,000 queries to chart");
-});
-
-test.each([7, 36])("a computed Set of keys of %d characters is near a measured one", (keyLength) => {
-  const keys = Array.from({ length: 70_000 }, (_, i) => `${i}`.padStart(keyLength, "k"));
-  const [set] = JSON.parse(start([file(keys.join("\n")), "--error-rate", "10%", "--json"]).stdout);
-  const { memoryBytes } = estimateSet({ items: keys.length, errorRate: 0.1, keyLength });
-  // The heap drifts by some 300 KB in the 16 MB that are measured.
-  expect(Math.abs(memoryBytes / set.memoryBytes - 1)).toBeLessThan(0.02);
+  expectNearComputed(rows[0], 36);
 });
 
 test("what is too large to measure is computed, and says so", () => {

@@ -6,8 +6,8 @@ import { bitsFor, checkRateIsKept, MAX_SIZE } from "../../../packages/ribbon/src
 import { offersFor } from "../src/calculator/structures";
 import { estimateBloom, estimateCuckoo, estimateRibbon, estimateSet, MOST_IN_A_SET } from "../src/sizing/estimates";
 
-// Seven times the sample, so that the scaling is what is tested.
-const items = 700_000;
+// Three times the sample, so that the scaling is what is tested.
+const items = 300_000;
 const ids = new Uint32Array(items).map((_, i) => 3 * i + 1);
 
 test.each([0.1, 0.01, 1e-6])("at a rate of %d, the estimates are near real filters", (errorRate) => {

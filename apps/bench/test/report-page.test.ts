@@ -27,52 +27,51 @@ async function wideRows() {
 
 describeUnless(problem, "the report in Chromium", () => {
   let browser;
+  let page;
   let url;
+  const faults = [];
   beforeAll(async () => {
     const report = comparisonReport(await wideRows(), { hasher: "murmur64a", machine: "2 cores" });
     url = pathToFileURL(file(report, "report.html")).href;
     browser = await chromium.launch({ executablePath, args: ["--disable-quic"] });
+    // One tab for all the tests, since opening one takes longer than most of them.
+    page = await browser.newPage({ offline: true });
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("request", (request) => request.url() !== url && faults.push(request.url()));
   });
   afterAll(() => browser?.close());
 
   /** The test fails if the page throws, or fetches anything. */
   async function open(width = 1280) {
-    const page = await browser.newPage({ viewport: { width, height: 900 }, offline: true });
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("request", (request) => request.url() !== url && faults.push(request.url()));
-    onTestFinished(async () => {
-      await page.close();
-      expect(faults).toEqual([]);
-    });
+    onTestFinished(() => expect(faults.splice(0)).toEqual([]));
+    await page.setViewportSize({ width, height: 900 });
     await page.goto(url);
-    return page;
   }
 
-  async function type(page, items, errorRate, keyLength = "36") {
+  async function type(items, errorRate, keyLength = "36") {
     await page.getByLabel("Number of items").fill(items);
     await page.getByLabel("Error rate", { exact: true }).fill(errorRate);
     await page.getByLabel("Key length").fill(keyLength);
   }
 
-  const offer = (page, name) => page.locator("#estimates li", { has: page.getByText(name, { exact: true }) });
+  const offer = (name) => page.locator("#estimates li", { has: page.getByText(name, { exact: true }) });
 
   test("50M at 0.1% is a Bloom filter of 89.9 MB", async () => {
-    const page = await open();
-    await type(page, "50M", "0.1%");
-    expect(await offer(page, "Bloom filter").locator("strong").innerText()).toBe("89.9 MB");
-    expect(await offer(page, "Bloom filter").locator("code").innerText()).toBe(
+    await open();
+    await type("50M", "0.1%");
+    expect(await offer("Bloom filter").locator("strong").innerText()).toBe("89.9 MB");
+    expect(await offer("Bloom filter").locator("code").innerText()).toBe(
       "new BloomFilter({ capacity: 50_000_000, errorRate: 0.001 })",
     );
     expect(await page.innerText("#plan")).toMatch(/718,\d{3},\d{3} bits, 14.4 for each item, and 10 hashes/);
     expect(await page.textContent("#overfill svg")).toMatch(/50M.*200M.*0\.1%.*5\.7\d%/s);
 
-    const setSize = () => offer(page, "Set").locator("strong").innerText();
+    const setSize = () => offer("Set").locator("strong").innerText();
     expect(await setSize()).toBe("3.81 GB");
-    await type(page, "50M", "0.1%", "8");
+    await type("50M", "0.1%", "8");
     expect(await setSize()).toBe("2.21 GB");
 
-    await type(page, "12.5M", "0.1%");
+    await type("12.5M", "0.1%");
     expect(await page.textContent("#overfill svg")).toMatch(/12\.5M.*25M.*37\.5M/s);
   });
 
@@ -83,27 +82,27 @@ describeUnless(problem, "the report in Chromium", () => {
     ["errorRate", ["1M", ""], /Write a rate/],
     ["keyLength", ["1M", "1%", "-3"], /whole number/],
   ])("a bad entry for %s, in %j, gets a message beside it until it is mended", async (id, entries, message) => {
-    const page = await open();
-    await type(page, ...entries);
+    await open();
+    await type(...entries);
     expect(await page.innerText(`#${id} + .message`)).toMatch(message);
     expect(await page.locator("[aria-invalid=true]").count()).toBe(1);
     expect(await page.isVisible("#answers")).toBe(false);
-    await type(page, "1M", "1%");
+    await type("1M", "1%");
     expect(await page.locator(".message").allInnerTexts()).toEqual(["", "", ""]);
     expect(await page.isVisible("#answers")).toBe(true);
   });
 
   test("a size that no filter holds says why, and still sizes the others", async () => {
-    const page = await open();
-    await type(page, "100B", "1%");
-    expect(await offer(page, "Bloom filter").innerText()).toMatch(/the limit is 2 GiB/);
-    expect(await offer(page, "Set").innerText()).toMatch(/7.6 TB/);
+    await open();
+    await type("100B", "1%");
+    expect(await offer("Bloom filter").innerText()).toMatch(/the limit is 2 GiB/);
+    expect(await offer("Set").innerText()).toMatch(/7.6 TB/);
     expect(await page.isVisible("#fill")).toBe(false);
   });
 
   test("the button fills a real filter, whose result goes when the size changes", async () => {
-    const page = await open();
-    await type(page, "50M", "0.1%");
+    await open();
+    await type("50M", "0.1%");
     await page.getByRole("button", { name: "Fill a real filter with 2,000,000 items" }).click();
     const result = await page.getByText(/^Measured .*, planned 0.1%/).innerText({ timeout: 120_000 });
     const [mistakes, queries] = /mistook (\S+) of (\S+)/
@@ -112,13 +111,13 @@ describeUnless(problem, "the report in Chromium", () => {
       .map((count) => Number(count.replaceAll(",", "")));
     const [expected, most] = [queries * 0.001, mostHits(queries, 0.001)];
     expect(Math.abs(mistakes - expected)).toBeLessThan(most - expected);
-    await type(page, "1M", "1%");
+    await type("1M", "1%");
     expect(await page.innerText("#trial")).toBe("");
   });
 
   test.each([1280, 620, 360])("at %d px nothing overflows, shrinks or runs together", async (width) => {
-    const page = await open(width);
-    await type(page, "50M", "0.1%");
+    await open(width);
+    await type("50M", "0.1%");
     const layout = await page.evaluate(() => {
       const charts = [...document.querySelectorAll("svg")].filter((svg) => svg.clientWidth > 0);
       const textBox = (cell) => {

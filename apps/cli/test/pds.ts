@@ -4,12 +4,12 @@ import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { bundler } from "@pds/testing/bundle";
-import { scratchFiles } from "@pds/testing/scratch";
-import { expect, vi } from "vitest";
+import { expect, inject, vi } from "vitest";
 
 const bundles = await bundler().entries("apps/cli/src/main.ts", "apps/cli/src/program.ts");
 const { run } = await import(pathToFileURL(join(bundles, "program.js")).href);
-const file = scratchFiles();
+const streams = fs.mkdtempSync(join(inject("runFolder"), "streams-"));
+const [inputPath, outputPath] = [join(streams, "input"), join(streams, "output")];
 
 export const COMMAND = join(bundles, "main.js");
 
@@ -25,7 +25,7 @@ syncBuiltinESMExports();
 /** Runs the command in this process, with files for its input and output. Starting Node costs far more than most runs. */
 export async function pds(args, input: string | Buffer = "", encoding: BufferEncoding = "utf8") {
   if (standIns.length > 0) throw new Error("Await one run before the next.");
-  const [inputPath, outputPath] = [file(input), file()];
+  fs.writeFileSync(inputPath, input);
   standIns = [fs.openSync(inputPath, "r"), fs.openSync(outputPath, "w")];
   const stdin = vi.spyOn(process, "stdin", "get").mockImplementation(() => fs.createReadStream(inputPath) as never);
   const errors = vi.spyOn(process.stderr, "write").mockReturnValue(true);

@@ -33,18 +33,6 @@ function installedAlone() {
   return [join(dirname(modules), "main.js"), modules];
 }
 
-const DRIVERS = {
-  ioredis: (modules) => symlinkSync(folderOf("ioredis"), join(modules, "ioredis")),
-  redis: (modules) => symlinkSync(folderOf("redis"), join(modules, "redis")),
-  "an ioredis with only a default export, as 5.0 is": (modules) => {
-    mkdirSync(join(modules, "ioredis"));
-    writeFileSync(
-      join(modules, "ioredis/index.js"),
-      `const real = require(${JSON.stringify(folderOf("ioredis"))});\nmodule.exports = real.default;`,
-    );
-  },
-};
-
 describeLive("a Redis URL", () => {
   let server;
   beforeAll(async () => {
@@ -53,9 +41,9 @@ describeLive("a Redis URL", () => {
   });
   afterAll(() => server.stop());
 
-  test.each(Object.keys(DRIVERS))("names its database and user in either way, under %s", async (driver) => {
+  test.each(["ioredis", "redis"])("names its database and user in either way, under %s", async (driver) => {
     const [command, modules] = installedAlone();
-    DRIVERS[driver](modules);
+    symlinkSync(folderOf(driver), join(modules, driver));
     const host = `${server.host}:${server.port}`;
     for (const url of [
       `${host}?db=2`,
@@ -70,6 +58,17 @@ describeLive("a Redis URL", () => {
       ]);
     }
     await expect(load(`redis://${host}?username=loader&password=wrong`, command)).rejects.toThrow(/WRONGPASS/);
+  });
+
+  test("opens with an ioredis that has only a default export, as 5.0 is", async () => {
+    const [command, modules] = installedAlone();
+    mkdirSync(join(modules, "ioredis"));
+    writeFileSync(
+      join(modules, "ioredis/index.js"),
+      `module.exports = require(${JSON.stringify(folderOf("ioredis"))}).default;`,
+    );
+    await load(`redis://${server.host}:${server.port}/3`, command);
+    expect(redisCli(server, "-n", 3, "PFCOUNT", "uv:all:2026-10-08")).toBe("2");
   });
 });
 

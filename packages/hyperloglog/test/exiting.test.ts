@@ -50,7 +50,10 @@ test.concurrent.for([
   ],
   [
     "is not held by a silent store",
-    `visit({ store: { ...store, update: () => new Promise(() => setInterval(() => {}, 1000)) } });
+    // Its timers run ten times as fast, since the wait is 15 seconds.
+    `const realTimer = setTimeout;
+     globalThis.setTimeout = (action, delay) => realTimer(action, delay / 10);
+     visit({ store: { ...store, update: () => new Promise(() => setInterval(() => {}, 1000)) } });
      process.on("beforeExit", () => {});`,
     0,
     0,

@@ -91,12 +91,12 @@ test.each([
   [1100, 13_500],
   [3000, 13_500],
 ])("a sketch of %i items takes at most %i bytes of memory", async (count, limit) => {
-  // Compiled code is counted too, and varies from run to run, so it must be spread over many sketches.
+  // Compiled code is counted too, and varies from run to run, so it must be spread over many small sketches.
   const program = await bundle.program(`import { HyperLogLog } from "@pds/hyperloglog";
     const lines = Buffer.from([...Array(${count}).keys()].join("\\n"));
     const used = () => { gc(); gc(); const { heapUsed, arrayBuffers } = process.memoryUsage(); return heapUsed + arrayBuffers; };
     const before = used();
-    const kept = Array.from({ length: 10000 }, () => { const s = new HyperLogLog(); s.addLines(lines); s.count(); return s; });
+    const kept = Array.from({ length: ${count < 1000 ? 10_000 : 2000} }, () => { const s = new HyperLogLog(); s.addLines(lines); s.count(); return s; });
     console.log((used() - before) / kept.length);`);
   const bytes = Number(execFileSync(process.execPath, ["--expose-gc", program], { encoding: "utf8" }));
   expect(bytes).toBeGreaterThan(50);

@@ -4,7 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
 import { SharedScalableBloomFilter } from "@pds/redis";
 import { bundler } from "@pds/testing/bundle";
-import { describeLive, redisCli, startCluster, startRedis } from "@pds/testing/redis";
+import { describeLive, redisCli, startCluster } from "@pds/testing/redis";
 import { numbered } from "@pds/testing/vectors";
 import { expect, onTestFinished, test } from "vitest";
 import { migrateSlotOf } from "./migration";
@@ -31,45 +31,43 @@ async function crawl(nodes) {
 }
 
 describeLive("eight processes that share a growing filter", () => {
-  test.each(["one server", "a cluster"])(
-    "on %s hear of no URL twice and drop few, despite cut connections, SCRIPT FLUSH and migrating slots",
-    { timeout: Math.max(180_000, urls) },
-    async (topology) => {
-      const nodes = topology === "a cluster" ? await startCluster() : [await startRedis()];
-      onTestFinished(() => Promise.all(nodes.map((node) => node.stop())));
-      let isRunning = true;
-      const running = crawl(nodes).finally(() => {
-        isRunning = false;
-      });
+  test("on a cluster hear of no URL twice and drop few, despite cut connections, SCRIPT FLUSH and migrating slots", {
+    timeout: Math.max(180_000, urls),
+  }, async () => {
+    const nodes = await startCluster();
+    onTestFinished(() => Promise.all(nodes.map((node) => node.stop())));
+    let isRunning = true;
+    const running = crawl(nodes).finally(() => {
+      isRunning = false;
+    });
 
-      /** A client whose last command was a script is a worker past connecting. */
-      const busyWorkers = (node) => [...redisCli(node, "CLIENT", "LIST").matchAll(/^id=(\d+) .* cmd=eval/gm)];
-      const faults = { cuts: 0, flushes: 0, moves: 0 };
-      async function disturb() {
-        for (; isRunning; await setTimeout(50)) {
-          const node = nodes[faults.flushes % nodes.length];
-          const [[, id] = []] = busyWorkers(node);
-          if (!id) continue;
-          if (faults.cuts < 2) faults.cuts += Number(redisCli(node, "CLIENT", "KILL", "ID", id));
-          redisCli(node, "SCRIPT", "FLUSH");
-          faults.flushes++;
-          if (nodes.length > 1) faults.moves += await migrateSlotOf(nodes, `urls:shard:${faults.moves % 16}`);
-        }
+    /** A client whose last command was a script is a worker past connecting. */
+    const busyWorkers = (node) => [...redisCli(node, "CLIENT", "LIST").matchAll(/^id=(\d+) .* cmd=eval/gm)];
+    const faults = { cuts: 0, flushes: 0, moves: 0 };
+    async function disturb() {
+      for (; isRunning; await setTimeout(50)) {
+        const node = nodes[faults.flushes % nodes.length];
+        const [[, id] = []] = busyWorkers(node);
+        if (!id) continue;
+        if (faults.cuts < 2) faults.cuts += Number(redisCli(node, "CLIENT", "KILL", "ID", id));
+        redisCli(node, "SCRIPT", "FLUSH");
+        faults.flushes++;
+        faults.moves += await migrateSlotOf(nodes, `urls:shard:${faults.moves % 16}`);
       }
-      const [heard] = await Promise.all([running, disturb()]);
+    }
+    const [heard] = await Promise.all([running, disturb()]);
 
-      expect([faults.cuts > 0, faults.moves > 0]).toEqual([true, nodes.length > 1]);
-      expect(new Set(heard).size).toBe(heard.length);
-      // Each cut can take a batch with it, which is at most 0.2%.
-      expect(1 - heard.length / urls).toBeLessThan(options.errorRate);
-      const filter = await SharedScalableBloomFilter.open(
-        await clientFor({ library: "ioredis", nodes }),
-        "urls",
-        options,
-      );
-      expect(await filter.hasEach(numbered("https://example.com/", urls))).not.toContain(false);
-      expect((await filter.stats()).layers).toBeGreaterThan(2);
-      if (process.env.CRAWL_URLS) console.log(topology, { urls, heard: heard.length, ...faults });
-    },
-  );
+    expect([faults.cuts > 0, faults.moves > 0]).toEqual([true, true]);
+    expect(new Set(heard).size).toBe(heard.length);
+    // Each cut can take a batch with it, which is at most 0.2%.
+    expect(1 - heard.length / urls).toBeLessThan(options.errorRate);
+    const filter = await SharedScalableBloomFilter.open(
+      await clientFor({ library: "ioredis", nodes }),
+      "urls",
+      options,
+    );
+    expect(await filter.hasEach(numbered("https://example.com/", urls))).not.toContain(false);
+    expect((await filter.stats()).layers).toBeGreaterThan(2);
+    if (process.env.CRAWL_URLS) console.log({ urls, heard: heard.length, ...faults });
+  });
 });

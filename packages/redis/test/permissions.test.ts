@@ -7,19 +7,26 @@ import { describeLive, redisCli, startCluster, startRedis } from "@pds/testing/r
 import { numbered } from "@pds/testing/vectors";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { clientFor, LIBRARIES } from "./setups";
+import { sketchOf } from "./sketches";
 
 const guide = readFileSync(new URL("../../../docs/redis.md", import.meta.url), "utf8");
 const [STORE, CLUSTER, SHARED_FILTER, GROWING_FILTER] = guide.match(/^ACL SETUSER .*/gm).map((line) => line.split(" "));
 const login = { username: "pds", password: "PASSWORD" };
+
+/** Enough for a dense sketch, which is written by other commands than a small one. */
+const USERS = numbered("user", 10_000);
 
 async function useStore(client) {
   const store = redisStore(client);
   for (const retain of ["1d", Infinity]) {
     const visitors = new UniqueCounter({ store, retain, now: () => 0 });
     visitors.add("/small", "a");
-    for (const user of numbered("user", 100_000)) visitors.add("/large", user);
+    for (const user of USERS) visitors.add("/large", user);
     await visitors.close();
-    expect([await visitors.keys(), await visitors.count("/large")]).toEqual([["/large", "/small"], 99_725]);
+    expect([await visitors.keys(), await visitors.count("/large")]).toEqual([
+      ["/large", "/small"],
+      sketchOf(USERS).count(),
+    ]);
     const history = new SeenHistory({ store, window: retain });
     expect([await history.claim("user", ["a"]), await history.unseen("user", ["a"])]).toEqual([["a"], []]);
     await history.forget("user");

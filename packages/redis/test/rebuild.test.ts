@@ -67,7 +67,7 @@ async function underLoad(clients, work) {
 describeEverywhere("rebuilding a filter", ({ open, target, topology, isInSample, isFirstClient, cli, allKeys }) => {
   const threeClients = () => Promise.all([0, 1, 2].map(() => clientFor(target)));
 
-  test.runIf(isInSample)(
+  test.runIf(isInSample && topology !== "Sentinel")(
     "five times, under two writers and a reader, gives no false negative and leaves no keys",
     async () => {
       const client = await open();

@@ -34,7 +34,7 @@ async function assign(store, { stories, worker, workers }) {
   const index = new StoryIndex({ store, window: "2d" });
   for (let story = 0; story < stories; story++) {
     const text = copyOf(story, worker);
-    if (story % 10 === 0) await meet(store, `meeting:${story}`, workers);
+    if (story % 5 === 0) await meet(store, `meeting:${story}`, workers);
     print({ story, assigned: await index.assign(`${story}/${worker}`, text) });
   }
 }

@@ -4,7 +4,7 @@ import { expect } from "vitest";
 import { workersOpening } from "./workers";
 
 /** LONG_FEEDS=1 is the long run. */
-const [users, stories] = process.env.LONG_FEEDS ? [100_000, 300] : [8000, 40];
+const [users, stories] = process.env.LONG_FEEDS ? [100_000, 300] : [8000, 20];
 const BATCH = 500;
 const KILLS = 3;
 

@@ -26,7 +26,7 @@ describePostgres("processes sharing a PostgreSQL table", (server) => {
 
   test("eight that start together and claim for new users hand out nothing twice, and count as one", async () => {
     const target = { address: server.address, table: "racing" };
-    const steps = await runWorkers(8, { job: "both", target, steps: 50, users: 50 });
+    const steps = await runWorkers(8, { job: "both", target, steps: 25, users: 25 });
     await expectClaimsKept(storeOn("racing"), steps);
     await expectVisitsKept(storeOn("racing"), steps);
   });

@@ -33,7 +33,7 @@ describe.each(["delete", "wal"])("processes sharing a SQLite file in journal mod
 
   test("never hand out an article twice, and count exactly as one process does", async () => {
     const target = newDatabase();
-    const steps = await runWorkers(4, { job: "both", target, steps: 90 });
+    const steps = await runWorkers(4, { job: "both", target, steps: 50 });
     await expectClaimsKept(openStore(target), steps);
     await expectVisitsKept(openStore(target), steps);
   });

@@ -1,10 +1,10 @@
 // Child processes cannot load TypeScript, and a build may be stale. So they run on sources bundled on the spot.
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { builtPageForEsbuild } from "@pds/scripts/built-page";
 import { type BuildOptions, build, type Plugin } from "esbuild";
-import { afterAll } from "vitest";
+import { inject } from "vitest";
 
 const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 
@@ -17,18 +17,10 @@ const othersStayOutside: Plugin = {
   },
 };
 
-/**
- * Returns two ways to bundle. What they write goes when the test file ends, and is inside the checkout,
- * where the imports that stay outside resolve.
- */
+/** Returns two ways to bundle. What they write lasts for the run. */
 export function bundler() {
-  const cache = join(ROOT, "node_modules/.cache/pds-tests");
-  mkdirSync(cache, { recursive: true });
-  const parent = mkdtempSync(join(cache, "bundles-"));
-  afterAll(() => rmSync(parent, { recursive: true, force: true }));
-
   async function write(options: BuildOptions): Promise<string> {
-    const outdir = mkdtempSync(join(parent, "bundle-"));
+    const outdir = mkdtempSync(join(inject("runFolder"), "bundle-"));
     await build({
       bundle: true,
       format: "esm",
