@@ -5,7 +5,7 @@ import { build } from "esbuild";
 console.error("Building the comparison...");
 await build({
   absWorkingDir: fileURLToPath(new URL("..", import.meta.url)),
-  entryPoints: ["src/compare.main.ts"],
+  entryPoints: ["src/commands/compare.main.ts"],
   // Not dist/, which the full build empties and caches.
   outdir: "node_modules/.cache/start",
   outExtension: { ".js": ".mjs" },

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { makeKeys } from "../src/keys";
+import { makeKeys } from "../src/measuring/keys";
 import { groupFigures } from "../src/report/figure-groups";
 import { ratiosOf } from "../src/speed/ratios";
 

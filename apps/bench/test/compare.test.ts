@@ -16,7 +16,7 @@ import { formatRows } from "../src/compare/table";
 import { estimateSet } from "../src/sizing/estimates";
 
 const file = scratchFiles();
-const programs = await bundler().entries("apps/bench/src/compare.main.ts");
+const programs = await bundler().entries("apps/bench/src/commands/compare.main.ts");
 const folder = dirname(file());
 const start = (args, input?, flags = []) =>
   spawnSync(process.execPath, [...flags, join(programs, "compare.main.js"), ...args], {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { conclusionsOf } from "../src/compare/conclusions";
-import { benchmarkConclusions } from "../src/conclusions";
+import { benchmarkConclusions } from "../src/report/benchmark-conclusions";
 import { comparisonReport } from "../src/report/comparison";
 import { spreadApart } from "../src/report/memory-chart";
 

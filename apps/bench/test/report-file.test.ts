@@ -12,7 +12,6 @@ test.each([
   ["no file", undefined],
   ["an empty file", ""],
   ["an earlier report", page("pds", [])],
-  ["a report of release 0.1", `${START}<title>Memory for generated visits</title>`],
 ])("the report takes the place of %s", async (_, contents) => {
   const path = file(contents);
   await (await reportFile(path)).write("new");

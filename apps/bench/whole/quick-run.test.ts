@@ -7,7 +7,7 @@ import { expect, test } from "vitest";
 import { JOB_NOTES } from "../src/report/job-notes";
 
 const file = scratchFiles();
-const programs = await bundler().entries("apps/bench/src/*.main.ts");
+const programs = await bundler().entries("apps/bench/src/*/*.main.ts");
 
 test("a quick run measures every part and writes a page that fetches nothing", () => {
   const out = file();
@@ -16,7 +16,7 @@ test("a quick run measures every part and writes a page that fetches nothing", (
     "--no-deprecation",
     // A child that took its peak memory from the benchmark's would report more than this.
     `--import=data:text/javascript,globalThis.ballast=Buffer.alloc(${ballast},1)`,
-    join(programs, "bench.main.js"),
+    join(programs, "commands/bench.main.js"),
     ...["--quick", "--keys", "short", "integer", "--out", out],
   ]);
   const { speed, figures, accuracy, memory } = JSON.parse(readFileSync(join(out, "results.json"), "utf8"));

@@ -1,9 +1,9 @@
 // The calculator's script, for the elements of ../report/calculator.ts. It writes only text into them, never HTML.
 import { planBloomFilter } from "@pds/bloom";
 import { parseErrorRate } from "@pds/input/amounts";
+import { countOf, formatCount, formatMemory } from "../printing/units";
 import { estimateBloom } from "../sizing/estimates";
 import { readItems, readKeyLength, type Size } from "../sizing/size";
-import { countOf, formatCount, formatMemory } from "../units";
 import { overfillChart } from "./overfill-chart";
 import { type Offer, offersFor } from "./structures";
 import { runTrial, trialCapacity } from "./trial";

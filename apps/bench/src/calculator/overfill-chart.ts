@@ -1,8 +1,8 @@
 import * as Plot from "@observablehq/plot";
 import { errorRateAt } from "@pds/bloom";
+import { formatPercent } from "../printing/units";
 import { draw, HALO, logAxis, marginFor, PALETTE, short } from "../report/plot";
 import type { Size } from "../sizing/size";
-import { formatPercent } from "../units";
 
 const MARKED_LOADS = [1, 2, 3, 4];
 const LOADS = Array.from({ length: 61 }, (_, step) => 1 + step / 20);

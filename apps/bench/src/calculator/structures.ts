@@ -1,3 +1,4 @@
+import { formatCount } from "../printing/units";
 import {
   type Estimate,
   estimateBitmap,
@@ -9,7 +10,6 @@ import {
   MOST_IN_A_SET,
 } from "../sizing/estimates";
 import type { Size } from "../sizing/size";
-import { formatCount } from "../units";
 
 /** One structure, as the calculator lists it. */
 export interface Offer extends Estimate {

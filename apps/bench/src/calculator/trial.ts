@@ -1,7 +1,7 @@
 // Fills a real Bloom filter in the reader's browser, and counts its mistakes.
 import { BloomFilter, errorRateAt } from "@pds/bloom";
+import { countOf, formatCount, formatMemory, formatPercent } from "../printing/units";
 import { FEWEST_TELLING, type Size } from "../sizing/size";
-import { countOf, formatCount, formatMemory, formatPercent } from "../units";
 
 /** At the lowest rate, this many items take 15 MB. */
 const LARGEST_TRIAL = 2_000_000;

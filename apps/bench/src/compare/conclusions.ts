@@ -1,4 +1,4 @@
-import { countOf, formatCount, formatFactor, formatMemory, formatPlannedRate, formatRate } from "../units";
+import { countOf, formatCount, formatFactor, formatMemory, formatPlannedRate, formatRate } from "../printing/units";
 import {
   BITMAP,
   commonRateOf,

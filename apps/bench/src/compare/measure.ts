@@ -1,8 +1,8 @@
 import type { Hasher } from "@pds/hash";
 import { formatBytes, InputError } from "@pds/input";
-import { memoryInUse, memoryOfEach } from "../memory";
+import { memoryInUse, memoryOfEach } from "../measuring/memory";
+import { showProgress } from "../printing/terminal";
 import { DEFAULT_ERROR_RATE } from "../sizing/size";
-import { showProgress } from "../terminal";
 import { bloomFilter, cuckooFilter, ribbonFilter } from "./filters";
 import { firstSightings } from "./first-sightings";
 import type { Measurement, Row } from "./rows";

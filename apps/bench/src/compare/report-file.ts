@@ -2,14 +2,12 @@ import { accessSync, constants, createReadStream, mkdirSync, type Stats, statSyn
 import { dirname, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { explainSystemError, InputError } from "@pds/input";
-import { userPath } from "../terminal";
+import { userPath } from "../printing/terminal";
 
 /** From the repository's root, where npm runs its scripts and git ignores this folder. */
 export const DEFAULT_REPORT = "bench-results/comparison.html";
 
-/** How a report begins. One from release 0.1 names no generator, and is known by its title. */
-const REPORT_START =
-  /^<!doctype html>\n<html lang="en">\n(<meta .*>\n)+(<meta name="generator" content="pds">|<title>Memory for )/;
+const REPORT_START = /^<!doctype html>\n<html lang="en">\n(<meta .*>\n)+<meta name="generator" content="pds">/;
 
 async function holdsOtherData(path: string, stats: Stats): Promise<boolean> {
   return stats.isFile() && stats.size > 0 && !REPORT_START.test(await text(createReadStream(path, { end: 500 })));

@@ -1,5 +1,5 @@
+import { countOf, formatPlannedRate } from "../printing/units";
 import { FEWEST_TELLING } from "../sizing/size";
-import { countOf, formatPlannedRate } from "../units";
 
 export interface Measurement {
   structure: string;

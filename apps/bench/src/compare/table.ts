@@ -1,6 +1,6 @@
+import { formatTable } from "../printing/terminal";
+import { formatCount, formatMemory, formatMilliseconds, formatRate } from "../printing/units";
 import { FILTER_METHOD, SET_METHOD } from "../sizing/estimates";
-import { formatTable } from "../terminal";
-import { formatCount, formatMemory, formatMilliseconds, formatRate } from "../units";
 import { fewMistakesOf, groupBySize, QUERIES, type Row, SET } from "./rows";
 
 export const HEADINGS = ["structure", "memory", "saved", "answer", "error", "time"];

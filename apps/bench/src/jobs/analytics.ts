@@ -4,7 +4,7 @@ import type { Store } from "@pds/storage";
 import { hasPostgres } from "@pds/testing/postgres-server";
 import { hasRedis } from "@pds/testing/redis-server";
 import type { Redis } from "ioredis";
-import { formatCount } from "../units";
+import { formatCount } from "../printing/units";
 import { type Figure, inTurns, times } from "./figure";
 import { NO_POSTGRES, NO_REDIS, withRedis, withStore } from "./stores";
 

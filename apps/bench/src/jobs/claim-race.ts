@@ -4,7 +4,7 @@ import { memoryStore } from "@pds/storage";
 import { hasPostgres } from "@pds/testing/postgres-server";
 import { hasRedis } from "@pds/testing/redis-server";
 import Database from "libsql";
-import { formatCount, formatMemory } from "../units";
+import { formatCount, formatMemory } from "../printing/units";
 import {
   type Claimer,
   type Rivals,

@@ -1,5 +1,5 @@
 import { SeenHistory } from "@pds/bloom";
-import { countOf, formatCount } from "../units";
+import { countOf, formatCount } from "../printing/units";
 import { claimRaceFigures } from "./claim-race";
 import { type Figure, inTurns, secondsOf, times } from "./figure";
 

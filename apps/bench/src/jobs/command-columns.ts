@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { formatCount } from "../units";
+import { formatCount } from "../printing/units";
 import { againstDuckDb } from "./command-duckdb";
 import type { Figure } from "./figure";
 import { describeRun, medians, versus } from "./shell";

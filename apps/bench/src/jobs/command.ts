@@ -1,6 +1,6 @@
 import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { formatCount } from "../units";
+import { formatCount } from "../printing/units";
 import { columnFigures } from "./command-columns";
 import type { Figure } from "./figure";
 import { medians, obstacle, run, versus } from "./shell";

@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import { CuckooFilter } from "@pds/cuckoo";
-import { makeKeys } from "../keys";
-import { memoryOfEach } from "../memory";
-import { formatCount } from "../units";
+import { makeKeys } from "../measuring/keys";
+import { memoryOfEach } from "../measuring/memory";
+import { formatCount } from "../printing/units";
 import { type Figure, inTurns, times } from "./figure";
 
 const require = createRequire(import.meta.url);

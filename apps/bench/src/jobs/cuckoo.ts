@@ -1,7 +1,7 @@
 import { BloomFilter } from "@pds/bloom";
 import { CuckooFilter } from "@pds/cuckoo";
-import { type Key, makeKeys } from "../keys";
-import { formatCount } from "../units";
+import { type Key, makeKeys } from "../measuring/keys";
+import { formatCount } from "../printing/units";
 import { cuckooPeerFigures } from "./cuckoo-peers";
 import { type Figure, inTurns, times } from "./figure";
 

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { CountMinSketch, TopK } from "@pds/frequency";
-import { memoryOfEach } from "../memory";
-import { formatCount } from "../units";
+import { memoryOfEach } from "../measuring/memory";
+import { formatCount } from "../printing/units";
 import { type Figure, inTurns, times } from "./figure";
 import { asReceived, countExactly, type Events, zipfEvents } from "./frequency-events";
 

@@ -1,7 +1,7 @@
 import { SharedBloomFilter, SharedScalableBloomFilter } from "@pds/redis";
 import { hasRedis } from "@pds/testing/redis-server";
 import type { Redis } from "ioredis";
-import { formatCount } from "../units";
+import { formatCount } from "../printing/units";
 import { type Figure, inTurns, times } from "./figure";
 import { NO_REDIS, withRedis } from "./stores";
 

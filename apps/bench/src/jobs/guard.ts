@@ -3,7 +3,7 @@ import { hasPostgres } from "@pds/testing/postgres-server";
 import { hasRedis } from "@pds/testing/redis-server";
 import type { Redis } from "ioredis";
 import type pg from "pg";
-import { formatCount } from "../units";
+import { formatCount } from "../printing/units";
 import { type Figure, inTurns, secondsOf, times } from "./figure";
 import { NO_POSTGRES, NO_REDIS, withPostgres, withRedis } from "./stores";
 

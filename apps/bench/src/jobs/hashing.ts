@@ -1,6 +1,6 @@
 import { murmur64a, xxhash64 } from "@pds/hash";
 import { HyperLogLog } from "@pds/hyperloglog";
-import { formatCount } from "../units";
+import { formatCount } from "../printing/units";
 import { type Figure, inTurns, secondsOf, times } from "./figure";
 
 /** How XXH64 compares with MurmurHash64A as items get longer. */

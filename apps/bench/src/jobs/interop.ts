@@ -2,7 +2,7 @@ import { BloomFilter } from "@pds/bloom";
 import { type Hasher, murmur3, murmur64a } from "@pds/hash";
 import { HyperLogLog } from "@pds/hyperloglog";
 import { BigQueryHll, ClickHouseHll, GuavaBloomFilter, SparkBloomFilter } from "@pds/interop";
-import { type Key, type KeyKind, makeKeys } from "../keys";
+import { type Key, type KeyKind, makeKeys } from "../measuring/keys";
 import { type Figure, inTurns, timeAgainst } from "./figure";
 
 const KINDS: KeyKind[] = ["short", "uuid", "url", "cjk", "integer"];

@@ -1,7 +1,7 @@
 import { BloomFilter } from "@pds/bloom";
 import { formatBytes } from "@pds/input";
-import { type Key, makeKeys } from "../keys";
-import { formatCount } from "../units";
+import { type Key, makeKeys } from "../measuring/keys";
+import { formatCount } from "../printing/units";
 import { type Figure, inTurns, times } from "./figure";
 
 /** A full filter. Beside the members it holds integers, which are quick to make and set bits as any key does. */

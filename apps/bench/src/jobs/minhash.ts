@@ -1,7 +1,7 @@
 import { MinHash, SimilarityIndex } from "@pds/minhash";
-import { makeKeys } from "../keys";
-import { memoryOfEach } from "../memory";
-import { formatCount } from "../units";
+import { makeKeys } from "../measuring/keys";
+import { memoryOfEach } from "../measuring/memory";
+import { formatCount } from "../printing/units";
 import { type Figure, inTurns, times } from "./figure";
 import { fractions } from "./fractions";
 import { BLOOM_FILTERS, type Contestant, EXACT, MINHASH_PACKAGE, OURS, OURS_MERGED } from "./minhash-contestants";

@@ -1,6 +1,6 @@
 import { QuantileSketch } from "@pds/quantiles";
-import { memoryOfEach } from "../memory";
-import { formatCount } from "../units";
+import { memoryOfEach } from "../measuring/memory";
+import { formatCount } from "../printing/units";
 import { type Figure, inTurns, times } from "./figure";
 import { fractions } from "./fractions";
 import { type Contestant, DATADOG, OURS, PEERS, SORTED_ARRAY, type Summary } from "./quantiles-contestants";

@@ -1,7 +1,7 @@
 import { formatBytes } from "@pds/input";
 import { RibbonFilter } from "@pds/ribbon";
-import { makeKeys } from "../keys";
-import { formatCount } from "../units";
+import { makeKeys } from "../measuring/keys";
+import { formatCount } from "../printing/units";
 import type { Figure } from "./figure";
 import { outputOf } from "./own-process";
 

@@ -1,9 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
-import { fileURLToPath } from "node:url";
 import { formatBytes } from "@pds/input";
-import { showProgress } from "../terminal";
+import { programPath } from "../measuring/program-path";
+import { showProgress } from "../printing/terminal";
 import { times } from "./figure";
 
 const TIME = "/usr/bin/time";
@@ -23,7 +23,7 @@ export interface Run {
 export function run(script: string, file: string): Run {
   showProgress(script);
   const pds = createRequire(import.meta.url).resolve("@pds/cli/bin/pds.js");
-  const duckdb = fileURLToPath(new URL("duckdb.main.js", import.meta.url));
+  const duckdb = programPath("duckdb.main.js");
   const start = performance.now();
   const { stdout, stderr, status } = spawnSync(
     TIME,

@@ -1,7 +1,7 @@
 import { HyperLogLog } from "@pds/hyperloglog";
-import { makeKeys } from "../keys";
-import { memoryOfEach } from "../memory";
-import { formatCount } from "../units";
+import { makeKeys } from "../measuring/keys";
+import { memoryOfEach } from "../measuring/memory";
+import { formatCount } from "../printing/units";
 import type { Figure } from "./figure";
 
 /** Enough copies of each size to stand out from the heap's drift, which a quick run needs as much. */

@@ -6,7 +6,7 @@ import { hasRedis, startRedis } from "@pds/testing/redis-server";
 import { Redis } from "ioredis";
 import Database from "libsql";
 import pg from "pg";
-import { formatCount } from "../units";
+import { formatCount } from "../printing/units";
 import type { Figure } from "./figure";
 import { outputOf } from "./own-process";
 

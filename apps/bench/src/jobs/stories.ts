@@ -2,7 +2,7 @@ import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { MinHash, StoryIndex } from "@pds/minhash";
 import type { Store } from "@pds/storage";
-import { formatCount } from "../units";
+import { formatCount } from "../printing/units";
 import { type Figure, inTurns, times } from "./figure";
 import { storeObstacles, withStore } from "./stores";
 

@@ -1,9 +1,9 @@
 import { murmur3 } from "@pds/hash";
 import { HyperLogLog } from "@pds/hyperloglog";
 import { ThetaSketch } from "@pds/theta";
-import { type Key, type KeyKind, makeKeys } from "../keys";
-import { memoryOfEach } from "../memory";
-import { formatCount } from "../units";
+import { type Key, type KeyKind, makeKeys } from "../measuring/keys";
+import { memoryOfEach } from "../measuring/memory";
+import { formatCount } from "../printing/units";
 import { type Figure, inTurns, timeAgainst } from "./figure";
 
 const KINDS: KeyKind[] = ["short", "uuid", "integer"];

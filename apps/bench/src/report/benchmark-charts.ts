@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
-import type { CountError, FalsePositives, Overfill } from "../accuracy";
+import type { CountError, FalsePositives, Overfill } from "../measuring/accuracy";
+import { formatPercent } from "../printing/units";
 import type { Timing } from "../speed/race";
-import { formatPercent } from "../units";
 import { logAxis, PALETTE, STANDARD_ERROR, series, short, withFewTicks } from "./plot";
 import { type Chart, chart } from "./static-chart";
 

@@ -1,12 +1,11 @@
-import type { Accuracy } from "../accuracy";
 import type { Row } from "../compare/rows";
-import { benchmarkConclusions } from "../conclusions";
 import type { Figure } from "../jobs/figure";
-import type { Results } from "../results";
+import type { Accuracy } from "../measuring/accuracy";
+import { formatCount } from "../printing/units";
 import type { Timing } from "../speed/race";
 import { medianOnly, ratioTable, timingTable } from "../speed/tables";
-import { formatCount } from "../units";
 import { countErrorChart, falsePositiveChart, overfillChart, throughputChart } from "./benchmark-charts";
+import { benchmarkConclusions } from "./benchmark-conclusions";
 import { describeGenerated, memoryParts, PROJECT, tableParts } from "./comparison";
 import { groupFigures } from "./figure-groups";
 import { JOB_NOTES, type JobNote } from "./job-notes";
@@ -26,6 +25,7 @@ import {
   type RowGroup,
   subheading,
 } from "./page";
+import type { Results } from "./results";
 
 interface Section {
   title: string;

@@ -1,9 +1,9 @@
 // The calculator's markup. Its script is ../calculator/browser.ts, which finds these elements by their ids.
 import { createRequire } from "node:module";
 import { buildSync } from "esbuild";
+import { formatCount, formatPlannedRate } from "../printing/units";
 import { FILTER_METHOD, SET_METHOD } from "../sizing/estimates";
 import type { Size } from "../sizing/size";
-import { formatCount, formatPlannedRate } from "../units";
 import { escapeHtml, note, paragraph, subheading } from "./page";
 
 function field(id: keyof Size, label: string, value: string): string {

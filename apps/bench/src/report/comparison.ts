@@ -11,8 +11,8 @@ import {
   SKETCH,
 } from "../compare/rows";
 import { cellsOf, HEADINGS, notesOf } from "../compare/table";
+import { countOf, formatCount } from "../printing/units";
 import type { Size } from "../sizing/size";
-import { countOf, formatCount } from "../units";
 import { calculatorParts } from "./calculator";
 import { choice } from "./choice";
 import { filterErrorChart, sketchErrorChart } from "./error-charts";

@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import { plannedRateOf, type Row } from "../compare/rows";
 import { describeError } from "../compare/table";
-import { formatCount, formatPercent } from "../units";
+import { formatCount, formatPercent } from "../printing/units";
 import { marginFor, PALETTE, STANDARD_ERROR } from "./plot";
 import { type Chart, chart } from "./static-chart";
 

@@ -1,6 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import { isAtOtherRate, type Row } from "../compare/rows";
-import { formatMemory } from "../units";
+import { formatMemory } from "../printing/units";
 import { HALO, logAxis, marginFor, PALETTE, short, withFewTicks } from "./plot";
 import { type Chart, chart } from "./static-chart";
 

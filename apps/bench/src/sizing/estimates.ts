@@ -3,7 +3,7 @@ import { errorRateAt, planBloomFilter } from "@pds/bloom";
 import { CuckooFilter } from "@pds/cuckoo";
 import { HyperLogLog } from "@pds/hyperloglog";
 import { RibbonFilter } from "@pds/ribbon";
-import { formatCount } from "../units";
+import { formatCount } from "../printing/units";
 import type { Size } from "./size";
 
 /** A structure's memory, or in `note` why it cannot hold the items. */

@@ -1,6 +1,6 @@
 // The size that a reader asks about, as typed on the command line or in the report. A bad entry is a RangeError.
 import { parseCount } from "@pds/input/amounts";
-import { formatCount } from "../units";
+import { formatCount } from "../printing/units";
 
 export interface Size {
   items: number;

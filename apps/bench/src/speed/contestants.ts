@@ -1,7 +1,7 @@
 import { BloomFilter } from "@pds/bloom";
 import { HyperLogLog } from "@pds/hyperloglog";
-import type { Key, KeyKind } from "../keys";
-import { type AnyCounter, type AnyFilter, COUNTERS, FILTERS, lite } from "../peers";
+import type { Key, KeyKind } from "../measuring/keys";
+import { type AnyCounter, type AnyFilter, COUNTERS, FILTERS, lite } from "../measuring/peers";
 
 export interface Workload {
   members: Key[];

@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from "node:child_process";
-import type { KeyKind } from "../keys";
-import { showProgress } from "../terminal";
+import type { KeyKind } from "../measuring/keys";
+import { programPath } from "../measuring/program-path";
+import { showProgress } from "../printing/terminal";
 import { CONTESTANTS, ONLY_KIND, UNION, UNION_SIZE } from "./contestants";
 
 /** Nanoseconds an item. */
@@ -42,7 +43,7 @@ function timeOnce(child: ChildProcess, operation: string): Promise<number> {
 export async function race(keys: KeyKind, count: number, warmUps: number, repeats: number): Promise<Timing[]> {
   const runners = Object.entries(CONTESTANTS).map(([name, { operations, share = 1 }]) => {
     const items = Math.ceil(count * share);
-    const script = new URL("contestant.main.js", import.meta.url);
+    const script = programPath("contestant.main.js");
     const child = fork(script, [name, keys, `${items}`], { execArgv: ["--no-deprecation"] });
     return { library: name.split(":")[0], operations: Object.keys(operations), items, child };
   });

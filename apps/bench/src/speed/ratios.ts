@@ -1,4 +1,4 @@
-import type { KeyKind } from "../keys";
+import type { KeyKind } from "../measuring/keys";
 import { FILTER_TYPED_ARRAY, SKETCH_TYPED_ARRAY, UNION } from "./contestants";
 import { spreadOf, type Timing } from "./race";
 

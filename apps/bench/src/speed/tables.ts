@@ -1,4 +1,4 @@
-import { formatCount } from "../units";
+import { formatCount } from "../printing/units";
 import type { Timing } from "./race";
 import { ratiosOf } from "./ratios";
 

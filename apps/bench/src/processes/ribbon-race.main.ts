@@ -4,9 +4,9 @@ import { BloomFilter } from "@pds/bloom";
 import { murmur64a } from "@pds/hash";
 import { RibbonFilter } from "@pds/ribbon";
 import { populateBinaryFuse8 } from "binary-fuse-filter";
-import { type Figure, inTurns, times } from "./jobs/figure";
-import { makeKeys } from "./keys";
-import { formatCount } from "./units";
+import { type Figure, inTurns, times } from "../jobs/figure";
+import { makeKeys } from "../measuring/keys";
+import { formatCount } from "../printing/units";
 
 const { XorFilter }: typeof import("bloom-filters") = createRequire(import.meta.url)("bloom-filters");
 

@@ -1,6 +1,6 @@
 // Prints how long a flush and a count hold the event loop. It has a process of its own, so the garbage is its own too.
 import { HyperLogLog, UniqueCounter } from "@pds/hyperloglog";
-import { withStore } from "./jobs/stores";
+import { withStore } from "../jobs/stores";
 
 async function longestStall(work: () => Promise<unknown>): Promise<number> {
   let last = performance.now();

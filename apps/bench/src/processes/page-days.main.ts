@@ -2,7 +2,7 @@
 import { UniqueCounter } from "@pds/hyperloglog";
 import { sqliteStore } from "@pds/storage";
 import Database from "libsql";
-import { secondsOf } from "./jobs/figure";
+import { secondsOf } from "../jobs/figure";
 
 const [pageDays, path] = process.argv.slice(2);
 const visitors = new UniqueCounter({ store: sqliteStore(new Database(path)) });

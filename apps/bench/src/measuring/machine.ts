@@ -1,5 +1,5 @@
 import { cpus } from "node:os";
-import { countOf } from "./units";
+import { countOf } from "../printing/units";
 
 export function describeMachine(): string {
   const cores = cpus();

@@ -1,6 +1,6 @@
 // Builds a RibbonFilter from keys that are made as it reads them, and prints the time and the memory that it took.
 import { RibbonFilter } from "@pds/ribbon";
-import { KEY_KINDS, type Key } from "./keys";
+import { KEY_KINDS, type Key } from "../measuring/keys";
 
 const [count, distinct] = process.argv.slice(2).map(Number);
 

@@ -2,17 +2,17 @@ import { type Hasher, murmur64a, xxhash64 } from "@pds/hash";
 import { explainSystemError, InputError } from "@pds/input";
 import { parseErrorRate } from "@pds/input/amounts";
 import { Command, InvalidArgumentError, Option } from "commander";
-import { conclusionsOf } from "./compare/conclusions";
-import { compareGenerated, DEFAULT_SIZES } from "./compare/generated";
-import { compare } from "./compare/measure";
-import { DEFAULT_REPORT, reportFile } from "./compare/report-file";
-import type { Row } from "./compare/rows";
-import { fileSource, type Source } from "./compare/source";
-import { formatRows, notesOf } from "./compare/table";
-import { describeMachine } from "./machine";
-import { readItems } from "./sizing/size";
-import { showProgress, userPath } from "./terminal";
-import { formatCount } from "./units";
+import { conclusionsOf } from "../compare/conclusions";
+import { compareGenerated, DEFAULT_SIZES } from "../compare/generated";
+import { compare } from "../compare/measure";
+import { DEFAULT_REPORT, reportFile } from "../compare/report-file";
+import type { Row } from "../compare/rows";
+import { fileSource, type Source } from "../compare/source";
+import { formatRows, notesOf } from "../compare/table";
+import { describeMachine } from "../measuring/machine";
+import { showProgress, userPath } from "../printing/terminal";
+import { formatCount } from "../printing/units";
+import { readItems } from "../sizing/size";
 
 interface Options {
   capacity?: number;
@@ -94,7 +94,7 @@ try {
   if (options.json) console.log(JSON.stringify(rows, null, 2));
   else console.log([...notesOf(rows), "", ...conclusionsOf(rows)].join("\n"));
   if (report) {
-    const { comparisonReport } = await import("./report/comparison");
+    const { comparisonReport } = await import("../report/comparison");
     await report.write(
       comparisonReport(rows, { input: source?.name, hasher: options.hash, machine: describeMachine() }),
     );

@@ -1,7 +1,7 @@
 import { BloomFilter, errorRateAt } from "@pds/bloom";
+import { showProgress } from "../printing/terminal";
 import { makeKeys } from "./keys";
 import { COUNTERS, FILTERS } from "./peers";
-import { showProgress } from "./terminal";
 
 export interface CountError {
   library: string;

@@ -1,7 +1,7 @@
 // One contestant's process. It times an operation whenever the parent names one.
-import { type KeyKind, makeKeys } from "./keys";
-import { collectGarbage } from "./memory";
-import { CONTESTANTS } from "./speed/contestants";
+import { type KeyKind, makeKeys } from "../measuring/keys";
+import { collectGarbage } from "../measuring/memory";
+import { CONTESTANTS } from "../speed/contestants";
 
 const [name, kind, count] = process.argv.slice(2);
 const { operations, withoutWebAssembly, leavesGarbage } = CONTESTANTS[name];

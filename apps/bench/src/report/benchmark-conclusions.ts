@@ -1,8 +1,8 @@
-import type { Accuracy } from "./accuracy";
-import { conclusionsOf } from "./compare/conclusions";
+import { conclusionsOf } from "../compare/conclusions";
+import type { Accuracy } from "../measuring/accuracy";
+import { formatCount, formatPercent } from "../printing/units";
+import type { Ratio } from "../speed/ratios";
 import type { Results } from "./results";
-import type { Ratio } from "./speed/ratios";
-import { formatCount, formatPercent } from "./units";
 
 export interface Conclusion {
   topic: string;
