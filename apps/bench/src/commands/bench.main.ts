@@ -5,6 +5,7 @@ import { Command, Option } from "commander";
 import type { Row } from "../compare/rows";
 import { formatComparison } from "../compare/table";
 import { JOBS, type JobName } from "../jobs/all";
+import { secondsOf } from "../jobs/figure";
 import { outputOf } from "../jobs/own-process";
 import { measureAccuracy } from "../measuring/accuracy";
 import { KEY_KINDS, type KeyKind } from "../measuring/keys";
@@ -40,35 +41,45 @@ function print(text: string): void {
   console.log(text);
 }
 
+/** Runs a part if it was asked for, and says how long it took. */
+async function part(name: string, measure: () => unknown): Promise<void> {
+  if (!options.only.includes(name)) return;
+  showProgress(name);
+  const seconds = await secondsOf(measure);
+  print(`[${name} took ${seconds.toFixed(1)} s]`);
+}
+
 const results: Results = {
   environment: `${describeMachine()}${options.quick ? "; a quick run, too short to quote" : ""}`,
   figures: [],
 };
 print(results.environment);
 
-if (options.only.includes("speed")) {
+await part("speed", async () => {
   const timings: Timing[] = [];
   const [warmUps, repeats] = options.quick ? [0, 1] : [2, 7];
   for (const keys of options.keys) timings.push(...(await race(keys, 1e6 * scale, warmUps, repeats)));
   results.speed = { timings, ratios: ratiosOf(timings) };
   print(`\n${formatTable(timingTable(timings), 2)}\n\n${formatTable(ratioTable(timings), 2)}\n`);
+});
+for (const [name, measure] of Object.entries(JOBS)) {
+  await part(name, async () => {
+    const figures = await measure(scale, scratch);
+    results.figures.push(...figures.map((figure) => ({ job: name as JobName, ...figure })));
+    for (const figure of figures) print(`${figure.name}: ${figure.value}`);
+  });
 }
-for (const [name, measure] of Object.entries(JOBS).filter(([name]) => options.only.includes(name))) {
-  showProgress(name);
-  const figures = await measure(scale, scratch);
-  results.figures.push(...figures.map((figure) => ({ job: name as JobName, ...figure })));
-  for (const figure of figures) print(`${figure.name}: ${figure.value}`);
-}
-if (options.only.includes("accuracy")) results.accuracy = measureAccuracy(scale);
-if (options.only.includes("memory")) {
-  showProgress("memory");
+await part("accuracy", () => {
+  results.accuracy = measureAccuracy(scale);
+});
+await part("memory", () => {
   results.memory = outputOf<Row[]>("memory.main.js", options.quick ? 1e4 : 1e7);
   print(`\n${formatComparison(results.memory)}`);
   writeFileSync(
     join(out, "memory.svg"),
     `${memoryChart(results.memory)(720).replace("<svg ", '<svg xmlns="http://www.w3.org/2000/svg" ')}\n`,
   );
-}
+});
 
 writeFileSync(join(out, "results.json"), `${JSON.stringify(results, null, 2)}\n`);
 writeFileSync(join(out, "report.html"), benchmarkReport(results));

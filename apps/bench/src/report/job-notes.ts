@@ -129,7 +129,8 @@ export const JOB_NOTES: Record<JobName, JobNote> = {
   stories: {
     topic: SKETCHES,
     title: "Stories",
-    about: "Whether StoryIndex slows down as its store takes in a hundred times as many articles, in each store.",
+    about:
+      "Whether StoryIndex slows down as its store takes in a hundred times as many articles, in each store. The articles are assigned in memory and copied into each store in bulk; only the calls after that are timed.",
   },
   command: {
     topic: TOOLS,
