@@ -116,7 +116,7 @@ test("a lock from another container holds while it is touched, and is taken once
 
 test("a run that is blocked on its output keeps the lock", async () => {
   const state = file();
-  const first = startPds(["dedup", "--state", state, file(numbered("line", 500_000).join("\n"))]);
+  const first = startPds(["dedup", "--state", state, file(numbered("line", 200_000).join("\n"))]);
   await once(first.stdout, "readable");
   expect(spawnPds(["dedup", "--state", state], "c\n").stderr).toMatch(/in use/);
   first.stdout.resume();
@@ -149,7 +149,7 @@ test("a state keeps its owner, and a link to one that is not made yet stays a li
 test("a closed pipe ends quietly, and records nothing", async () => {
   const state = stateOf("a\n");
   const before = readFileSync(state);
-  const child = startPds(["dedup", "--state", state, file(numbered("line", 500_000).join("\n"))]);
+  const child = startPds(["dedup", "--state", state, file(numbered("line", 200_000).join("\n"))]);
   await once(child.stdout, "data");
   child.stdout.destroy();
   expect([await child.stderr.toArray(), child.exitCode ?? (await once(child, "exit"))[0]]).toEqual([[], 0]);

@@ -143,7 +143,8 @@ describe("SQLite", () => {
 
   test("more pages than the buffer holds all arrive", async () => {
     const path = file();
-    const rows = Array.from({ length: 130_000 }, (_, i) => `u${i},/${i},2026-01-01\n`);
+    // It holds under 8,000.
+    const rows = Array.from({ length: 25_000 }, (_, i) => `u${i},/${i},2026-01-01\n`);
     const args = ["import", "--store", `sqlite:${path}`, "--column", "user", "--by", "path"];
     expect((await pds(args, `user,path,time\n${rows.join("")}`)).stderr).toBe("");
     const database = new Database(path);

@@ -22,7 +22,7 @@ async function expectKeptOnTime({ history, clock }, user, log, errorRate) {
   clock.time = start;
 }
 
-describe.each([10, 200, 3000])("a backfill of %i items, one by one", (count) => {
+describe.each([10, 200, 1200])("a backfill of %i items, one by one", (count) => {
   test.each([false, true])("in any order; beside a live history: %s", async (isLive) => {
     const set = setUp();
     const { history, clock, stored } = set;

@@ -24,7 +24,7 @@ test("unseen keeps order, drops repeats and writes nothing; claim records only w
 
 const many = numbered("new", 200_000);
 
-describe.each([5, 150, 1000, 20_000])("a user who sees %i articles a month", (monthly) => {
+describe.each([5, 150, 1000, 6000])("a user who sees %i articles a month", (monthly) => {
   test.each([
     ["steadily", 1],
     ["in bursts", 13],

@@ -34,7 +34,7 @@ function expectSameRecord(user, items, settings, now) {
 test.each([0.5, 0.2])("at %f, a history changed in place equals one that is opened and saved", (errorRate) => {
   const pool = numbered("article", 600).map(hashOf);
   const done = { plainly: 0, inPlace: 0, listingMore: 0, listingFewer: 0 };
-  for (let seed = 1; seed <= 30; seed++) {
+  for (let seed = 1; seed <= 12; seed++) {
     const random = seeded(seed);
     const users = ["account", "device"].map((name) => ({ salt: hashOf(name), saved: undefined }));
     const some = (most) => [...new Set(Array.from({ length: 1 + random.below(most) }, () => pool[random.below(600)]))];

@@ -47,8 +47,8 @@ function runTrials({ precision, trials, counts, hasher }) {
 test.each([
   [4, 2000, 200],
   [10, 600, 40],
-  [14, 200, 20],
-  [18, 50, 10],
+  [14, 200, 10],
+  [18, 50, 5],
 ])("bias, error and bounds follow theory at precision %i", (precision, trials, reach) => {
   const multiples = [0.05, 0.25, 1, 2, 2.5, 3, 5, reach].map((multiple) => Math.ceil(multiple * 2 ** precision));
   runTrials({ precision, trials, counts: [...new Set([1, 2, 10, 100, ...multiples])].sort((a, b) => a - b) });

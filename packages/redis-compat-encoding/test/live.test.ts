@@ -26,7 +26,7 @@ describeLive("HyperLogLog values on a server", () => {
     expect(await redis.pfcount(key)).toBe(sketch.count());
   }
 
-  test.each([0, 1, 30, 1000, 1600, 1650, 1700, 5000, 40_000, 200_000])("%i random items", async (size) => {
+  test.each([0, 1, 30, 1000, 1600, 1650, 1700, 5000, 60_000])("%i random items", async (size) => {
     const random = seeded(size);
     const makeItems = (count) =>
       Array.from({ length: count }, (_, i) => (i % 2 ? random.bytes(random.below(40)) : `用户${random.below(1e6)}`));

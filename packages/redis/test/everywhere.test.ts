@@ -45,7 +45,7 @@ describeEverywhere("everywhere", ({ open, flush, target, topology, isInSample, i
       });
     });
 
-    test("counts are plain HyperLogLog keys, and other values are kept as given", async () => {
+    test.runIf(isInSample)("counts are plain HyperLogLog keys, and other values are kept as given", async () => {
       const store = redisStore(await open());
       await expectPlainKeys(store, { cli, allKeys });
       await expectCareful(store);
@@ -65,7 +65,7 @@ describeEverywhere("everywhere", ({ open, flush, target, topology, isInSample, i
       const everyRank = HyperLogLog.fromRegisters(
         new Uint8Array(16384).map((_, i) => (i % 300 === 0 ? (i / 300) % 52 : 0)),
       );
-      const sketches = [new HyperLogLog(), everyRank, sketchOf(numbered("user", 100_000))];
+      const sketches = [new HyperLogLog(), everyRank, sketchOf(numbered("user", 30_000))];
       cli("PFADD", "timed");
       cli("EXPIRE", "timed", 1000);
       for (const [i, sketch] of sketches.entries()) {

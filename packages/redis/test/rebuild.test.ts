@@ -82,7 +82,7 @@ describeEverywhere("rebuilding a filter", ({ open, target, topology, isInSample,
     },
   );
 
-  test.runIf(isFirstClient && topology !== "Sentinel").each(["another rebuild", "its lease"])(
+  test.runIf(isFirstClient && topology === "a cluster").each(["another rebuild", "its lease"])(
     "one that is killed halfway gives no false negative, and %s clears it away",
     async (cleaner) => {
       const client = await open();

@@ -64,7 +64,8 @@ async function expectNoMixture(uploader, downloader) {
   const uploading = (async () => {
     for (let round = 0; !isDone; round++) await uploadRedisBloom(uploader, "filter", versions[round % 2]);
   })();
-  for (let round = 0; round < 200; round++) seen.add(bytesOf(await downloadRedisBloom(downloader, "filter")));
+  for (let round = 0; round < 60 || seen.size < 2; round++)
+    seen.add(bytesOf(await downloadRedisBloom(downloader, "filter")));
   isDone = true;
   await uploading;
   expect(seen).toEqual(new Set(versions.map(bytesOf)));

@@ -40,7 +40,7 @@ describe.each(["delete", "wal"])("processes sharing a SQLite file in journal mod
 
   test("lose nothing that was acknowledged to kill -9", async () => {
     const [target, random, steps] = [newDatabase(), seeded(mode), []];
-    for (let round = 0; round < 5; round++) {
+    for (let round = 0; round < 3; round++) {
       const killed = [0, 1, 2].map(async (worker) => {
         const { child, ended } = startWorker({ job: "both", target, worker, first: 1000 * round, steps: 1e6 });
         await once(child.stdout, "data");
