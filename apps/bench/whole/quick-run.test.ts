@@ -7,7 +7,7 @@ import { expect, test } from "vitest";
 import { JOB_NOTES } from "../src/report/job-notes";
 
 const file = scratchFiles();
-const programs = await bundler().entries("apps/bench/src/*/*.main.ts");
+const programs = await bundler().entries("apps/bench/src/commands/*.ts", "apps/bench/src/processes/*.ts");
 
 test("a quick run measures every part and writes a page that fetches nothing", () => {
   const out = file();
