@@ -14,6 +14,7 @@ import { minhashFigures } from "./minhash";
 import { quantilesFigures } from "./quantiles";
 import { ribbonFigures } from "./ribbon";
 import { smallFigures } from "./small";
+import { storedSizeFigures } from "./stored-sizes";
 import { stallFigures } from "./stores";
 import { storiesFigures } from "./stories";
 import { thetaFigures } from "./theta";
@@ -28,6 +29,7 @@ export const JOBS = {
   counter: counterFigures,
   dashboard: dashboardFigures,
   redis: redisFigures,
+  sizes: storedSizeFigures,
   views: viewsFigures,
   top: topFigures,
   sqlite: sqliteFigures,

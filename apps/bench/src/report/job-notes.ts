@@ -49,6 +49,12 @@ export const JOB_NOTES: Record<JobName, JobNote> = {
     title: "Redis",
     about: "Counting visits in the process and flushing them to a local Redis, against sending it each visit.",
   },
+  sizes: {
+    topic: STORES,
+    title: "Stored sizes",
+    about:
+      "The bytes of one user's history and of one page's visitors in a day, as saved and as a local Redis holds them.",
+  },
   views: {
     topic: STORES,
     title: "Page views",
