@@ -21,6 +21,13 @@ function isAsync<T>(rows: Iterable<T> | AsyncIterable<T>): rows is AsyncIterable
  * It writes as it goes, and before it resolves. Meanwhile any other `add` to these counters throws, and another load
  * of them waits its turn.
  *
+ * Adding a row to a counter that is not listed throws, and one that joins the list later gets all the rows. `take` may
+ * be async, but until it resolves every `add` to these counters is taken for the row's.
+ *
+ * Rows older than a counter's `retain` are left out of it, and reported to `onError`. Without that, the load rejects
+ * once it has written the rest. Deleting keys does not make their rows load again, unless everything is deleted, with
+ * `delete({ startsWith: "" })`.
+ *
  * @example
  * ```js
  * import { loadOnce, SumCounter } from "@pds/analytics";

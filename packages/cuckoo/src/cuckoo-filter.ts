@@ -52,6 +52,9 @@ function checkSize(size: number): void {
  * A set of fixed size that can delete. It never misses an item it holds, provided that only added items are deleted,
  * and mistakes at most `errorRate` of the others for members.
  *
+ * An `errorRate` over about 1.5% saves no memory. A batch reads its iterator ahead of what it has stored, so if items
+ * are deleted as others arrive, call `add` for each.
+ *
  * @example
  * ```js
  * import { CuckooFilter } from "@pds/cuckoo";
@@ -90,7 +93,12 @@ export class CuckooFilter {
     return this.entries.size;
   }
 
-  /** The memory that it takes now. Repeated items add to it. */
+  /**
+   * The memory that it takes now. Repeated items add to it.
+   *
+   * An item that is held more than once takes 12 to 24 bytes more, or up to 43 once some item has over 256 copies. That
+   * table shrinks only when it is seven eighths empty.
+   */
   get byteLength(): number {
     return this.entries.byteLength;
   }
@@ -209,7 +217,12 @@ export class CuckooFilter {
     return mayBeEqual && equalBytes(this.toBytes(), theirs.toBytes());
   }
 
-  /** The saved form. The same items give the same bytes, whatever their order and whatever has come and gone. */
+  /**
+   * The saved form. The same items give the same bytes, whatever their order and whatever has come and gone.
+   *
+   * Saving needs 4 bytes of working memory for each item of capacity. An empty slot is saved as one bit, so an opened
+   * filter can take up to 32 times the memory of its saved form.
+   */
   toBytes(): Bytes {
     const plan: Plan = { capacity: this.capacity, errorRate: this.errorRate, shape: this.entries.shape };
     return seal("CuckooFilter", this.hasher, encode(plan, this.entries));

@@ -25,6 +25,10 @@ export interface DashboardOptions {
  * A request handler that shows every counter in the store's catalogue. It only reads. It has no login, so mount it behind
  * yours. It ignores the path, and is told what to send by the query alone, so it works wherever it is mounted.
  *
+ * Every response has a strict content security policy. What was read is kept for 50 times as long as reading it took,
+ * from five seconds to five minutes, in up to 64 MB, and an answer's `readAt` says when that was. A view by minute
+ * refreshes every ten seconds.
+ *
  * @example
  * ```js
  * import { dashboard } from "@pds/dashboard";

@@ -50,7 +50,11 @@ export function longBytes(item: unknown, position?: number): Bytes {
   return scratch.eight;
 }
 
-/** The item that PostgreSQL's `hll_hash_integer` hashes for this value: its 4 little-endian bytes. */
+/**
+ * The item that PostgreSQL's `hll_hash_integer` hashes for this value: its 4 little-endian bytes.
+ *
+ * For `hll_hash_smallint`, take the first two.
+ */
 export function int32(value: number | bigint): Bytes {
   return intBytes(value).slice();
 }

@@ -96,7 +96,12 @@ export class QuantileSketch {
     return this.count === 0 ? undefined : this.settled().mean();
   }
 
-  /** The memory that the counts take. */
+  /**
+   * The memory that the counts take.
+   *
+   * At the default error there are 35 bins to a doubling, of 8 bytes each where values are dense and at most 120 where
+   * they are not. This leaves out a fixed cost of about 0.5 KB, or 2 KB once there are over 128 values.
+   */
   get byteLength(): number {
     return this.settled().bins.byteLength;
   }

@@ -103,6 +103,9 @@ async function downloadInSteps(connection: Connection, fullKey: string): Promise
 /**
  * Copies a RedisBloom filter from the server: one version of it, even if an upload replaces it meanwhile.
  * Items added while it runs may or may not be in the copy.
+ *
+ * Up to 64 MiB it is read at one instant. A larger filter is read twice, and again if the readings disagree. That
+ * catches a replacement, though not several within one download that leave the same mixture twice.
  */
 export async function downloadRedisBloom(
   client: RedisClient,
@@ -116,7 +119,11 @@ export async function downloadRedisBloom(
   return downloadInSteps(connection, await connection.fullKey(name));
 }
 
-/** Puts a filter at `key`, replacing any filter there and keeping its TTL. A failed upload leaves the key as it was. */
+/**
+ * Puts a filter at `key`, replacing any filter there and keeping its TTL. A failed upload leaves the key as it was.
+ *
+ * It refuses a key of another type, and may have to be repeated if its slot is migrating.
+ */
 export async function uploadRedisBloom(
   client: RedisClient,
   key: string,

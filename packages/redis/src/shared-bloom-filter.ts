@@ -46,6 +46,10 @@ const OPTIONS = ["capacity", "errorRate", "ttl", "hasher"];
 /**
  * One Bloom filter for many workers, in plain Redis strings spread over keys. It needs no module.
  *
+ * Its shards take 256 KB for each hash, and spread over a cluster unless the name has a hash tag. A shard that is
+ * evicted while a worker's `open` is still making the filter may be made again, empty. If a rebuilt filter loses both
+ * its manifest and `NAME:shard:0`, `open` takes it for missing.
+ *
  * @example
  * ```js
  * import { SharedBloomFilter } from "@pds/redis";
@@ -113,6 +117,9 @@ export class SharedBloomFilter {
    *
    * One that fails or dies leaves the old filter as it was. Of two at once the later takes over, and the earlier rejects
    * with `PDS_INCOMPATIBLE`. The hasher cannot change.
+   *
+   * Meanwhile a `has` takes two round trips, and an `add` four. The first rebuild scans the server's keys. The keys of
+   * one that died go with the next, or within five minutes.
    */
   static async rebuild(
     client: RedisClient,

@@ -37,7 +37,11 @@ export interface SharedScalableBloomFilterOptions extends RedisOptions {
   renew?: boolean;
   /** Default: `murmur64a()`. */
   hasher?: Hasher;
-  /** The clock for the window. Default: the server's, so that the workers' own need not agree. */
+  /**
+   * The clock for the window. Default: the server's, so that the workers' own need not agree.
+   *
+   * Keep the workers' clocks close if you give one: a worker that is a day ahead forgets a day early for everyone.
+   */
   now?: Clock;
 }
 
@@ -57,6 +61,13 @@ function packHashes(batch: readonly Question[]): Uint8Array {
 /**
  * One Bloom filter for many workers and an unknown number of items. It grows as it fills, keeps `errorRate`
  * throughout, and can forget after a window. It lives in plain Redis strings spread over keys, and needs no module.
+ *
+ * It has 16 shards, or one for each million of `initialCapacity`, up to 1,024. Each is one string of at most 512 MB,
+ * and growing it blocks the server for a time in proportion to its size. Without a window, `initialCapacity` is
+ * allocated when it is first opened.
+ *
+ * A worker's first write in each quarter of the window frees what has expired, and `addEach([])` does only that. Its
+ * keys never expire, because a shard that had expired could not be told from one that was evicted.
  *
  * @example
  * ```js

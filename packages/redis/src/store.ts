@@ -34,7 +34,15 @@ async function* onceEach(keys: AsyncIterable<string>): AsyncIterable<string> {
   }
 }
 
-/** A store on Redis, Valkey or Redis Cluster, with no module. Visitor counts in it are ordinary HyperLogLog keys. */
+/**
+ * A store on Redis, Valkey or Redis Cluster, with no module. Visitor counts in it are ordinary HyperLogLog keys.
+ *
+ * `read` gives such a key in pds's saved form, and `update` writes a saved sketch as one. A sketch of another hasher or
+ * precision stays in pds's form.
+ *
+ * If a claim's reply is lost, and four or more writes for that user land before it is resent, its items may stay
+ * recorded without being returned. None is returned twice.
+ */
 export function redisStore(client: RedisClient, options: RedisStoreOptions = {}): Store {
   const connection = new Connection(client, options, ["allowEviction"]);
   const { allowEviction = false } = options;

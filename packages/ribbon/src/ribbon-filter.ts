@@ -57,7 +57,11 @@ const salted = new Int32Array(2);
  * ```
  */
 export class RibbonFilter {
-  /** How many distinct items it was built from. */
+  /**
+   * How many distinct items it was built from.
+   *
+   * Items with equal 64-bit hashes count as one, and are all found.
+   */
   readonly size: number;
   /** The false-positive rate that it has: the largest power of two within the one asked for. */
   readonly errorRate: number;
@@ -75,7 +79,15 @@ export class RibbonFilter {
     this.layers = layers;
   }
 
-  /** A filter of these items, which are read once. Neither their order nor their repeats change it. */
+  /**
+   * A filter of these items, which are read once. Neither their order nor their repeats change it.
+   *
+   * An item takes just over log2(1 / `errorRate`) bits: at 1/256, at most 1.1 bytes in a set of 1,000 and 1.015 in one
+   * of 100,000. A build that wastes space is done again, so only a set crafted against 16 such tries can take more.
+   *
+   * Hashes themselves collide, which adds `size` / 2^64 to the rate. A rate is refused if that would add over a
+   * hundredth: 2^-32 beyond 42 million items, and 2^-31 beyond 85 million.
+   */
   static from(items: Iterable<Item>, options: RibbonFilterOptions = {}): RibbonFilter {
     const builder = RibbonFilter.builder(options, Array.isArray(items) ? items.length : undefined);
     builder.hasher.hashMany(items, builder.addHashes);

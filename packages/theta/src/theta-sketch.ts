@@ -97,7 +97,12 @@ export class ThetaSketch {
     return this.addHashed((sink) => this.hasher.hashLines(checkLines(bytes), sink));
   }
 
-  /** The number of distinct items, as an integer. Unless `isExact`, it is an estimate, and even 0 may stand for some. */
+  /**
+   * The number of distinct items, as an integer. Unless `isExact`, it is an estimate, and even 0 may stand for some.
+   *
+   * An answer errs by about 1 / √n, where n hashes are left in it. One that is 1% of the largest set keeps 41 by
+   * default, and errs by 16%.
+   */
   count(): number {
     return estimateOf(this.state.size, this.state.rate);
   }
@@ -164,7 +169,12 @@ export class ThetaSketch {
     return sketchOf(sampleOf(entries), entries.hasher);
   }
 
-  /** A new sketch of the items in any of `sketches`, at the highest precision among them. Of none, an empty default sketch. */
+  /**
+   * A new sketch of the items in any of `sketches`, at the highest precision among them. Of none, an empty default
+   * sketch.
+   *
+   * It is only as accurate as the roughest of them.
+   */
   static union(sketches: Iterable<ThetaSketch>): ThetaSketch {
     return combined(sketches, unionOf) ?? new ThetaSketch();
   }

@@ -36,6 +36,9 @@ export abstract class Counter {
   /**
    * Forgets the keys' counts in the range, or without one in every period, which scans the store's keys.
    * What this process has buffered goes too. What others have buffered is written at their next flush.
+   *
+   * It overtakes a flush in progress. On PostgreSQL a write that timed out may still land: a `delete` that waited for
+   * one rejects with `PDS_UNAVAILABLE`, and one that follows an outage is best repeated.
    */
   delete(keys: Keys, range?: DateRange): Promise<void> {
     return this.timeline.delete(keys, range);

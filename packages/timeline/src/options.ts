@@ -15,13 +15,21 @@ export interface CounterOptions {
   /**
    * How long after its end a period is kept.
    * The store records it, and then refuses the writes of a counter that is given none. Default: for ever.
+   *
+   * A counter's first write replaces the recorded value, and so does a `prune()` that shortens it. A longer one does
+   * not bring back what has expired, which counts as empty.
    */
   retain?: Duration;
   /** How long what is added waits, unless the program ends first. Infinity leaves writing it to you. Default: `"5s"`. */
   flushEvery?: Duration;
   /** Past this much unflushed memory, what needs a new sketch is dropped and reported. Default: 512 MiB. */
   maxBufferBytes?: number;
-  /** Hears of drops and failed background flushes. Without it they are printed, and `flush()` rejects for drops. */
+  /**
+   * Hears of drops and failed background flushes. Without it they are printed, and `flush()` rejects for drops.
+   *
+   * It hears of the first drop at once, and gets a total at each flush and each `flushEvery`, also while a flush is
+   * stuck. What is printed in its place comes at most once a minute for each kind of trouble.
+   */
   onError?: (error: Error) => void;
   /** What hashes visitors and items. Default: the sketch's own. Sums and percentiles hash nothing. */
   hasher?: Hasher;

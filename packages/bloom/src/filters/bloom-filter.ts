@@ -31,6 +31,9 @@ const OPTIONS = ["capacity", "errorRate", "hasher"];
 /**
  * A set of fixed size that never misses an item it holds, and mistakes at most `errorRate` of the others for members.
  *
+ * `errorRate` is what it is expected to give at capacity, so one tiny filter can be unlucky. Hashes themselves
+ * collide at a rate of capacity / 2^64, so a rate near that is refused.
+ *
  * @example
  * ```js
  * import { BloomFilter } from "@pds/bloom";
@@ -99,7 +102,11 @@ export class BloomFilter extends Filter {
     return this;
   }
 
-  /** Its size, its estimated load, and whether that has passed its capacity. */
+  /**
+   * Its size, its estimated load, and whether that has passed its capacity.
+   *
+   * `overCapacity` turns true once the estimated count passes capacity by three standard errors.
+   */
   stats(): BloomFilterStats {
     return statsFor({ capacity: this.capacity, errorRate: this.errorRate, shape: this.layer }, this.layer.setBits);
   }

@@ -82,6 +82,10 @@ const MOST_MERGE_ROUNDS = 4;
  * What each user has seen lately, so that nothing is recommended twice. One windowed filter a user, under `PREFIX:USER`.
  * Each user's calls take effect in the order of calling, whether or not they are awaited.
  *
+ * A clock that steps back loses nothing, and one that is wrong moves the window's ends by at most that much. A user's
+ * key expires 1.25 windows after their last write, or later if it holds items of a longer window. A stored value that
+ * does not decode is an error that names its key, until `forget` clears it.
+ *
  * @example
  * ```js
  * import { SeenHistory } from "@pds/bloom";
@@ -116,7 +120,12 @@ export class SeenHistory {
     return offered.pick((item) => !history?.has(item)).map(({ candidate }) => candidate);
   }
 
-  /** `unseen`, and `record` of the result, as one atomic step: racing requests never get the same candidate. */
+  /**
+   * `unseen`, and `record` of the result, as one atomic step: racing requests never get the same candidate.
+   *
+   * With a `limit`, the list is copied at once but looked at only until the limit is met, so a long one costs little.
+   * Leave the objects in it unchanged until the call ends.
+   */
   async claim<T>(user: User, candidates: Iterable<T>, options: ClaimOptions<T> = {}): Promise<T[]> {
     const owner = this.ownerOf(user);
     const offered = this.offer(candidates, options);
@@ -162,7 +171,12 @@ export class SeenHistory {
     return claimed;
   }
 
-  /** Marks items as seen, for a whole window from now or from `at`. A backfill may come in any order. */
+  /**
+   * Marks items as seen, for a whole window from now or from `at`. A backfill may come in any order.
+   *
+   * Items that are already past their window are skipped. A time in seconds, or over a quarter of a window ahead, is
+   * refused. Any order takes at most twice the bytes of time order.
+   */
   async record<T>(user: User, items: Iterable<T>, options: RecordOptions<T> = {}): Promise<void> {
     const owner = this.ownerOf(user);
     checkOptions(options, ["id", "at"]);
@@ -176,7 +190,16 @@ export class SeenHistory {
     await this.write(owner, change);
   }
 
-  /** Lets the items be shown to this user again, until they are recorded again. */
+  /**
+   * Lets the items be shown to this user again, until they are recorded again.
+   *
+   * No other item comes back with them. Each costs 8 bytes for every quarter of a window in which it was recorded, and
+   * a little time in later calls, so use `forget` to show everything again.
+   *
+   * It concerns this user alone: a device's `unsee` takes nothing from the account. The account's outlasts further
+   * merges of the device, unless the device records the item again, and even that may go unnoticed within a quarter of
+   * a window of the device's first sighting.
+   */
   async unsee<T>(user: User, items: Iterable<T>, options: CandidateOptions<T> = {}): Promise<void> {
     const owner = this.ownerOf(user);
     checkOptions(options, ["id"]);
@@ -190,6 +213,9 @@ export class SeenHistory {
   /**
    * Makes `into` have seen what `from` has, for the rest of each item's window, as when a device's reader logs in.
    * `from` stays as it is, and repeating it changes nothing. The two error rates add up.
+   *
+   * Claims for either user may race it, and none is lost. What `from` claims afterwards needs another merge. Copying
+   * the stored bytes would not do this, since each user's items are hashed differently.
    */
   async merge(from: User, into: User): Promise<void> {
     const source = this.ownerOf(from, "The user to merge from");

@@ -37,6 +37,9 @@ function lesser(a: number, b: number): number {
  * How often each item came, in fixed memory. An estimate is never too low, and with the chance `confidence` it is
  * too high by at most `error` × `total`.
  *
+ * It takes 4 × ⌈e / `error`⌉ × ⌈ln(1 / (1 − `confidence`))⌉ bytes, and `error` is at least 1e-7. Merged plain sketches
+ * equal the sketch of the whole stream, and merging conservative ones gives up some of their gain.
+ *
  * @example
  * ```js
  * import { CountMinSketch } from "@pds/frequency";

@@ -58,6 +58,12 @@ function entryOf({ key, upper, slack }: Counter): TopKEntry {
  * The most frequent items of a stream, in fixed memory plus the keys that it keeps. Every count has bounds that always
  * hold, and that are at most `total` / 3`k` apart.
  *
+ * Those bounds hold after merging too, though the list may then differ from that of one sketch. An item that is not
+ * listed came at most `total` / 3`k` more often than the last listed `count`.
+ *
+ * It keeps copies of up to 3`k` items, and at least 96, in memory and in its saved form. A lone surrogate counts as
+ * U+FFFD.
+ *
  * @example
  * ```js
  * import { TopK } from "@pds/frequency";

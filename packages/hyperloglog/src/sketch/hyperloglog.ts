@@ -117,7 +117,12 @@ export class HyperLogLog {
     return this.addHashed((sink) => this.hasher.hashLines(lines, sink));
   }
 
-  /** The estimated number of distinct items, as an integer. */
+  /**
+   * The estimated number of distinct items, as an integer.
+   *
+   * A large count runs high by about 1.1 / 2^precision, which is 7% at precision 4 and nothing at 14. `bounds` allows
+   * for it.
+   */
   count(): number {
     return this.state.count();
   }

@@ -80,6 +80,8 @@ export class UniqueCounter extends Counter {
   /**
    * Counts a visit to the page `key`, now or at `at`: a time, or text within one period, such as its label.
    * It only buffers, and never throws because of the store.
+   *
+   * Give a label as text: `new Date("2026-10-08")` is midnight in UTC, which in New York is the day before.
    */
   add(key: string, visitor: Item, at?: Date | number | string): void {
     const { timeline } = this;
@@ -112,7 +114,12 @@ export class UniqueCounter extends Counter {
     return this.timeline.questions.each(keys, range, keyCount);
   }
 
-  /** The pages with the most distinct visitors over the range, and of equals the first by key. This scans the store's keys. */
+  /**
+   * The pages with the most distinct visitors over the range, and of equals the first by key.
+   *
+   * This scans the store's keys. It keeps about 64 MB of page names, some 250,000, and as much of small values. With
+   * more pages it scans again for each further 125,000 or so.
+   */
   async top(range: DateRange = {}, options: TopOptions = {}): Promise<KeyCount[]> {
     checkOptions(options, ["limit"]);
     return this.timeline.questions.top(range, options, keyCount, ({ count }) => count);

@@ -42,6 +42,9 @@ function sharedType(ours: number, theirs: number): number {
  * The HLL++ sketch of BigQuery's `HLL_COUNT` functions. As there, it holds strings or integers and never both, and it is
  * nearly exact while small.
  *
+ * At the default precision it is small up to about 22,500 items, also after a union. Over no rows, BigQuery gives NULL
+ * and not a sketch.
+ *
  * @example
  * ```js
  * import { BigQueryHll } from "@pds/interop";

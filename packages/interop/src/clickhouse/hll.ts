@@ -33,6 +33,8 @@ export interface ClickHouseLoadOptions extends ClickHouseHllOptions {
 /**
  * The state of ClickHouse's `uniqCombined64`. As there, it is exact below 2^(precision − 5) items.
  *
+ * At the default precision that is 4,096 items, after which it takes 98.5 KB.
+ *
  * @example
  * ```js
  * import { ClickHouseHll } from "@pds/interop";
@@ -98,7 +100,11 @@ export class ClickHouseHll {
     return ClickHouseHll.fromBytes(fromBase64(json), options);
   }
 
-  /** Opens a state of `uniqCombined64`, or of `uniqCombined` over strings. Nothing in it can show that `type` is wrong. */
+  /**
+   * Opens a state of `uniqCombined64`, or of `uniqCombined` over strings. Nothing in it can show that `type` is wrong.
+   *
+   * A wrong `nullable` is refused, and so is a wrong `precision` once the state is no longer exact.
+   */
   static fromBytes(bytes: Uint8Array | ArrayBuffer, options: ClickHouseLoadOptions): ClickHouseHll {
     checkOptions(options, ["type", "precision", "nullable"]);
     const { nullable = false, ...others } = options;

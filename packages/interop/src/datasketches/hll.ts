@@ -19,6 +19,9 @@ export interface DataSketchesHllOptions {
  * Apache DataSketches' HLL sketch, which Spark's `hll_sketch_agg` builds. As there, a number or bigint is a binary
  * integer and not its text, and empty strings and byte arrays are not counted.
  *
+ * For a `double`, pass its 8 little-endian bytes, with -0 as 0. Spark unites sketches of different `lgK` only with
+ * `hll_union_agg(sketch, true)`.
+ *
  * @example
  * ```js
  * import { DataSketchesHll } from "@pds/interop";
@@ -62,6 +65,10 @@ export class DataSketchesHll {
   /**
    * The estimated number of distinct items, as an integer. It is the library's own for a small sketch, and for one
    * that the library built item by item and nothing has changed since. Otherwise it is Ertl's estimate, which is close.
+   *
+   * A small sketch has up to 384 items at `lgK` 12. Against DataSketches 6.2.0 the typical gap is 7.8% at `lgK` 4, 1.1%
+   * at 8, 0.3% at 12 and 0.2% at 14. The library's estimate for a sketch that it built item by item depends on their
+   * order, and is further from ours.
    */
   count(): number {
     return Math.round(this.state.estimate());

@@ -5,6 +5,8 @@ import { type ItemData, javaText } from "../java-items";
 /**
  * Which of Guava's `Funnels` turns an item into bytes: `stringFunnel(UTF_8)`, `longFunnel()`, `integerFunnel()`,
  * `byteArrayFunnel()` or `unencodedCharsFunnel()`.
+ *
+ * For a funnel of your own, use `"bytes"` and pass the bytes that it puts. Guava puts integers little-endian.
  */
 export type Funnel = "string" | "long" | "integer" | "bytes" | "chars";
 

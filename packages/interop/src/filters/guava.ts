@@ -76,7 +76,12 @@ export class GuavaBloomFilter extends JavaFilter {
     this.bits = bits instanceof Bits ? bits : bitsFor(options as GuavaBloomFilterOptions);
   }
 
-  /** Adds everything `other` holds, as `putAll`. Another size, strategy or funnel is `PDS_INCOMPATIBLE`. */
+  /**
+   * Adds everything `other` holds, as `putAll`. Another size, strategy or funnel is `PDS_INCOMPATIBLE`.
+   *
+   * Guava 33 chooses another number of hashes than 31.1 for some filters, mostly tiny ones. To merge with one of those,
+   * open an empty one that it wrote.
+   */
   merge(other: GuavaBloomFilter): this {
     return this.unite(local(other));
   }

@@ -127,6 +127,9 @@ function decodeRegisters(source: Source): Bytes {
 /**
  * The registers of a PostgreSQL `hll` value. They carry the server's hasher, `murmur3()`, to `HyperLogLog.fromRegisters`.
  * It takes the value's bytes, or the `\x…` text that a driver returns.
+ *
+ * A value does not store its seed, so if yours is not the default, give `fromRegisters` its hasher. For a negative seed
+ * `s` that is `murmur3(BigInt(s >>> 0))`.
  */
 export function decodePostgresHll(value: Uint8Array | ArrayBuffer | string): Bytes {
   if (value === null) {

@@ -37,7 +37,13 @@ export interface PostgresSketch {
 
 /** The column's parameters, other than log2m, which is the sketch's precision. The server unites only equal ones. */
 export interface PostgresHllOptions {
-  /** Bits a register, from 1 to 7. Default: 5. */
+  /**
+   * Bits a register, from 1 to 7. Default: 5.
+   *
+   * Keep it at 5. At 6 or 7, hll 2.17 answers `NaN` past about 2.5 items a register. Below 5, registers fill up, and a
+   * count runs low past about 2^(log2m + 2^regwidth − 5) items. If `log2m` and `regwidth` add up to under 8, the server
+   * can lose register 0.
+   */
   regwidth?: number;
   /** -1 for automatic, 0 for none, or a power of two up to 8192. Default: -1. */
   expthresh?: number;
@@ -111,6 +117,13 @@ function packFull(ranks: Uint8Array, regwidth: number): Bytes {
 /**
  * A sketch as a PostgreSQL `hll` value, to pass as a query's parameter. Any hasher but `murmur3` is
  * `PDS_INCOMPATIBLE`: the server would accept the value, and then count each item twice.
+ *
+ * The precision must be from 4 to 17. To export a finer sketch, such as a `UniqueCounter`'s, merge it into a new one of
+ * the column's precision.
+ *
+ * The server keeps an exact count up to `expthresh` items, 160 by default. This writes registers, so a union with it is
+ * an estimate however small. The empty string hashes to 0, which the server leaves out, so leave it out for the
+ * server's exact bytes.
  */
 export function encodePostgresHll(sketch: PostgresSketch, options: PostgresHllOptions = {}): Bytes {
   checkOptions(options, ["regwidth", "expthresh", "sparseon"]);

@@ -29,6 +29,9 @@ function checkId(id: unknown): void {
  * Finds the signatures that are similar to one, without comparing it with all. It lives in memory, and is rebuilt
  * from saved signatures.
  *
+ * It holds up to 2^23 signatures of the default size, and larger ones up to the last power of two that fits 4 GiB. As
+ * in a `Map`, the ids `42` and `"42"` differ.
+ *
  * @example
  * ```js
  * import { MinHash, SimilarityIndex } from "@pds/minhash";
@@ -93,6 +96,9 @@ export class SimilarityIndex<Id extends string | number | bigint = string | numb
   /**
    * The ids at or above the threshold, most similar first, and equals in the order of adding. One that is exactly at
    * the threshold is found at least 99% of the time, and more similar ones more often.
+   *
+   * Its time follows the number of similar signatures. By default it compares at most 42s³ of those whose similarity is
+   * s: 1 in 24,000 at 0.01, but 1 in 24 at 0.1. Lower thresholds and fewer slots compare more.
    */
   query(signature: MinHash): SimilarityMatch<Id>[] {
     const checked = this.comparable(signature);

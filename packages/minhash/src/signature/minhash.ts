@@ -84,6 +84,14 @@ export class MinHash {
   /**
    * The signature of a text's runs of three words, whatever their case and the punctuation between them. In Chinese,
    * Japanese, Korean, Thai and other scripts that spaces do not cut into words, each character counts as a word.
+   *
+   * Invisible characters and variants such as full-width letters make no difference, and symbols only part words: "C++"
+   * equals "C#", but "U.S." is not "US". A text of one or two words matches only the same words, one of only emoji or
+   * punctuation is read as those, and a blank one is the empty set.
+   *
+   * Case is folded with no locale, so "Straße" is not "STRASSE", nor Turkish "ı" "I". Where such texts may come in
+   * capitals, sign `text.toLocaleUpperCase(locale)` every time. Characters newer than Unicode 14.0 are compared as they
+   * are.
    */
   static fromText(text: string, options: MinHashOptions = {}): MinHash {
     return MinHash.from(shinglesOf(checkString("text", text)), options);
@@ -102,12 +110,18 @@ export class MinHash {
   /**
    * An estimate of the Jaccard index: the items in both sets, as a share of those in either. It is 0 if either is
    * empty, even if both are. Another size or hasher is `PDS_INCOMPATIBLE`.
+   *
+   * It is unbiased, and its standard error at a similarity of s is at most √(s(1 − s) / `size`).
    */
   similarity(other: MinHash): number {
     return agreement(this.slots, this.slotsOf(other), 0);
   }
 
-  /** Becomes the signature of the union of both sets. Another size or hasher is `PDS_INCOMPATIBLE`. */
+  /**
+   * Becomes the signature of the union of both sets. Another size or hasher is `PDS_INCOMPATIBLE`.
+   *
+   * Merging the signatures of a text's parts leaves out the runs that cross between them.
+   */
   merge(other: MinHash): this {
     const theirs = this.slotsOf(other);
     for (let i = 0; i < theirs.length; i++) this.slots[i] = Math.min(this.slots[i], theirs[i]);

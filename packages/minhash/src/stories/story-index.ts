@@ -31,6 +31,9 @@ export interface StoryIndexOptions {
 /**
  * Gives an article and its near-duplicates one story id, in every process that shares the store.
  *
+ * At the default threshold a story takes 23 small keys, and each further copy one. A footer that thousands of articles
+ * share costs a bounded amount.
+ *
  * @example
  * ```js
  * import { StoryIndex } from "@pds/minhash";

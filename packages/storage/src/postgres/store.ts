@@ -36,7 +36,16 @@ const LISTED = 4000;
 /** Keys in a group of reads. */
 const GROUP = 200;
 
-/** A store in a table of your PostgreSQL database, safe across processes. Expired rows are deleted as others are written. */
+/**
+ * A store in a table of your PostgreSQL database, safe across processes. Expired rows are deleted as others are
+ * written.
+ *
+ * A transaction takes up to 1,000 keys, and locks them in one order, so flushes never deadlock. Calls for a locked key
+ * wait on one connection, and hold up no other call for more than 50 ms. A write that timed out has changed nothing,
+ * unless it was the commit whose answer did not come.
+ *
+ * A key may have any length, and a value up to 250 MB.
+ */
 export function postgresStore(pool: PostgresPool, options: PostgresStoreOptions = {}): Store {
   checkPool(pool);
   checkOptions(options, ["table", "now", "timeout"]);

@@ -55,7 +55,15 @@ function inTransactions(changes: readonly Change[], write: Transactions["write"]
   return writeInTransactions(changes, { size: BATCH, write, mayBlameRow, isRolledBack: () => true });
 }
 
-/** A store in a table of your SQLite database, safe across processes. Expired rows are deleted as others are written. */
+/**
+ * A store in a table of your SQLite database, safe across processes. Expired rows are deleted as others are written.
+ *
+ * It turns `busy_timeout` off during its own statements, so as not to hold the event loop, and changes no other
+ * setting. A write that timed out has changed nothing.
+ *
+ * It cannot write while a transaction of yours is open on the same handle. It can while you iterate over a statement,
+ * but in WAL mode an open iterator pins an old snapshot, so its writes time out if another process writes meanwhile.
+ */
 export function sqliteStore(database: SqliteDatabase, options: SqliteStoreOptions = {}): Store {
   checkDatabase(database);
   checkOptions(options, ["table", "now", "timeout"]);

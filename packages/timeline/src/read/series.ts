@@ -3,9 +3,18 @@ import { checkInteger, checkOptions } from "@pds/core";
 
 /** Options for `series`. */
 export interface SeriesOptions {
-  /** Each row counts this many periods, ending in its own: 30 on a daily counter gives monthly actives. Default: 1. */
+  /**
+   * Each row counts this many periods, ending in its own: 30 on a daily counter gives monthly actives. Default: 1.
+   *
+   * The first rows reach before the range, which is refused if that is past `retain`. Memory holds a sketch for each
+   * period of the window.
+   */
   rolling?: number;
-  /** A row for each period of this length, coarser than the counter's, that counts the range's part of it. */
+  /**
+   * A row for each period of this length, coarser than the counter's, that counts the range's part of it.
+   *
+   * Weeks do not fit into months, so a counter of weeks cannot be asked by month.
+   */
   per?: Per;
 }
 

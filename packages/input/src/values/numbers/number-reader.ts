@@ -1,3 +1,19 @@
+/*
+ * Reads a column's numbers as people and spreadsheets write them.
+ *
+ *   12  -1.5  −1.5  +.5  1e-3  １２        read
+ *   (12)  12-  $ (12)                      negative
+ *   $ -  - €                               0
+ *   12,-  12.-                             12
+ *   1,5  1.234,5  1 234  1'234  12,34,567  read. The first number with only one reading gives the file's decimal mark
+ *   1,234 and no other number shows it     an error
+ *   1.234 and no other number shows it     a fraction, or thousands beside a cell such as 1.234.567, with a warning
+ *   12 ms  4KB  5%  $1,234.50              read without the unit, and never converted. Two units are an error
+ *   n/a  NaN  1e999  0x1F  1.5k  £000      skipped, and counted in a warning
+ *
+ * The first number other than 0 decides whether cells have a unit. Those that differ are skipped, unless they are the
+ * most, which is an error.
+ */
 import { beforeLineEnd, COMMA } from "../../bytes/ascii";
 import { InputError } from "../../errors";
 import type { InputOptions } from "../../options";
