@@ -50,8 +50,9 @@ async function measure<State, Draft>(structure: Structure<State, Draft>, source:
     let memoryBytes = (await memoryInUse()) - before;
     const savedBytes = structure.savedBytes(state);
     if (memoryBytes < SMALLEST_MEASURED) {
-      // A reading this small may be mostly drift, so the saved size is the better guess.
-      const guess = memoryBytes > SMALLEST_MEASURED / 4 ? memoryBytes : Math.max(savedBytes, 1000);
+      // A reading this small may be mostly drift, so the structure's own size is the better guess.
+      const roughBytes = Math.max(savedBytes, structure.roughBytes?.(state) ?? 0, 1000);
+      const guess = memoryBytes > SMALLEST_MEASURED / 4 ? memoryBytes : roughBytes;
       const copies = Math.ceil(SMALLEST_MEASURED / guess);
       memoryBytes = await memoryOfEach(copies, () => structure.copy(state));
     }

@@ -15,6 +15,8 @@ export interface Structure<State, Draft = State> {
   finish(draft: Draft): State;
   count(state: State): number;
   savedBytes(state: State): number;
+  /** A guess at its memory, where that is far from its saved size. */
+  roughBytes?(state: State): number;
   /** An equal value that shares no memory with this one. */
   copy(state: State): unknown;
   falsePositiveRate?(state: State): number;
@@ -48,6 +50,7 @@ export const exactSet: Structure<Set<string>> = {
     for (const line of set) bytes += line.length + 1;
     return bytes;
   },
+  roughBytes: (set) => 40 * set.size,
   copy: (set) => new Set(Array.from(set, (line) => Buffer.from(line, "latin1").toString("latin1"))),
 };
 
