@@ -1,4 +1,5 @@
 import { memoryStore, removeFromCatalog } from "@pds/storage";
+import { forwarding } from "@pds/testing/stores";
 import { describe, expect, test } from "vitest";
 import { ALL, KINDS, VISITORS } from "./set-up";
 
@@ -19,6 +20,18 @@ describe.each([...KINDS, VISITORS])("a refused delete of $prefix", (kind) => {
     await removeFromCatalog(store, "site");
     await counter.close();
     expect(await kind.total(kind.open({ store, prefix: "site:de" }), "/")).toBe(3);
+  });
+
+  test("gives back nothing that a delete beside it has removed", async () => {
+    const store = memoryStore();
+    let failures = 2;
+    const read = (keys) => (failures-- > 0 ? Promise.reject(new Error("busy")) : store.read(keys));
+    const counter = kind.open({ store: { ...forwarding(store), read }, flushEvery: Infinity });
+    kind.add(counter, "/", 1);
+    const [first, second] = await Promise.allSettled([counter.delete("/"), counter.delete("/")]);
+    await counter.flush();
+    expect(first.status).toBe("rejected");
+    expect(await kind.total(counter, "/")).toBe(second.status === "fulfilled" ? 0 : 1);
   });
 
   test("keeps what was added, for a bad range", async () => {

@@ -18,6 +18,13 @@ interface Parts<Sketch> {
   readonly now: Clock;
 }
 
+/** Deletions that wait for the catalogue share its answer, or a refused one could give back what another should delete. */
+interface Inquiry<Sketch> {
+  /** What each of them took from the buffer. */
+  readonly taken: (readonly Pending<Sketch>[])[];
+  readonly verdict: ReturnType<ArchiveGate<Sketch>["toScan"]>;
+}
+
 function isOutage(error: unknown): boolean {
   return hasCode(error, "PDS_UNAVAILABLE");
 }
@@ -35,6 +42,7 @@ export class Flusher<Sketch> implements Unflushed {
   private lastTurn: Promise<unknown> = Promise.resolve();
   /** Ends when the catalogue has allowed or refused every deletion so far. */
   private lastVerdict: Promise<unknown> | undefined = undefined;
+  private inquiry: Inquiry<Sketch> | undefined = undefined;
   private refusals = 0;
   private noteProgress = (): void => {};
   /** Drawn at the first write: some runtimes give no randomness while a module loads, or copy a process after it has. */
@@ -83,23 +91,11 @@ export class Flusher<Sketch> implements Unflushed {
    * goes at once, so that later adds stay, and comes back if the catalogue refuses.
    */
   async delete(selection: Selection, periods: readonly Period[] | undefined): Promise<void> {
-    const { buffer, gate } = this.parts;
     const batch = this.batchOnItsWay;
-    const taken = buffer.take(selection, periods);
-    const verdict = this.alone(() =>
-      gate.toScan().catch((error) => {
-        if (!isOutage(error) && taken.length > 0) {
-          buffer.putBack(taken);
-          this.refusals++;
-          this.schedule();
-        }
-        throw error;
-      }),
-    );
-    this.lastVerdict = verdict.then(
-      () => undefined,
-      () => undefined,
-    );
+    const entries = this.parts.buffer.take(selection, periods);
+    this.inquiry ??= this.inquire();
+    const { taken, verdict } = this.inquiry;
+    taken.push(entries);
     await this.alone(async () => (await verdict).archive.deletePages(selection, periods));
     const outage = (await batch?.catch((error) => [error]))?.find(isOutage);
     if (outage) throw unavailable("A flush that met an outage may yet write these pages. Delete them again.", outage);
@@ -109,6 +105,27 @@ export class Flusher<Sketch> implements Unflushed {
     this.isStopped = true;
     clearTimeout(this.timer);
     cancelFlushBeforeExit(this);
+  }
+
+  private inquire(): Inquiry<Sketch> {
+    const { buffer, gate } = this.parts;
+    const taken: Inquiry<Sketch>["taken"] = [];
+    const verdict = this.alone(async () => {
+      try {
+        return await gate.toScan();
+      } catch (error) {
+        if (!isOutage(error) && taken.some((entries) => entries.length > 0)) {
+          for (const entries of taken) buffer.putBack(entries);
+          this.refusals++;
+          this.schedule();
+        }
+        throw error;
+      } finally {
+        this.inquiry = undefined;
+      }
+    });
+    this.lastVerdict = verdict.catch(() => undefined);
+    return { taken, verdict };
   }
 
   private alone<T>(work: () => Promise<T>): Promise<T> {
