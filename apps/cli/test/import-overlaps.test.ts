@@ -103,6 +103,48 @@ describe("refused, with nothing counted", () => {
   });
 });
 
+describe("where times have seconds", () => {
+  const toSeconds = (rows) => rows.map((text) => text.replace(":00.000Z", ":07.000Z"));
+  const agent = "x".repeat(300);
+  const longRows = range(0, 1000).map((i) => row(i, { user: 10_000 + i, agent }));
+  const both = toSeconds([...a, ...b]);
+
+  test.each([
+    ["a part of a log among new rows, reversed", both.slice(0, 1200), both.slice(600).toReversed()],
+    ["a reversed part of a log of few kinds", toSeconds(checks(0, 1000)), toSeconds(checks(200, 800)).toReversed()],
+    ["long rows that differ in few bytes, even without seconds", longRows, longRows.slice(200, 800).toReversed()],
+  ])("%s is refused", async (_, first, second) => {
+    const { load, loadAll, sum } = newStore();
+    await loadAll(first);
+    expect([await load(second), await sum()]).toEqual([OVERLAP, first.length]);
+  });
+
+  test("servers may share their health checks", async () => {
+    const { loadAll, sum } = newStore();
+    await loadAll(...["a", "b"].map((name) => toSeconds(server(name, (i) => i % 5 === 0))));
+    expect(await sum()).toBe(4000);
+  });
+
+  test("--source does not count a known log again, grown or filtered, but takes another server's", async () => {
+    const { load, loadAll, sum } = newStore();
+    const [own, other] = ["a", "b"].map((name) => toSeconds(server(name, (i) => i > 100)));
+    await loadAll(own.slice(0, 1000));
+    const known = refused(1, /imported before without --source/);
+    expect(await load(own, "--source", "two")).toEqual(known);
+    expect(await load(own.slice(0, 1000), "--source", "two", "--where", "path!~7$")).toEqual(known);
+    expect([(await load(other, "--source", "two")).status, await sum()]).toEqual([0, 3000]);
+  });
+});
+
+test("a refusal of a joined file says what came before it", async () => {
+  const { load, loadAll, sum } = newStore();
+  await loadAll(b);
+  expect(await load([...a, ...b.slice(0, 600)])).toEqual(
+    refused(1, /after 1000 rows that are now imported: .*600 rows/),
+  );
+  expect(await sum()).toBe(2000);
+});
+
 test("a server whose new rows are all health checks is told from another by its earlier days", async () => {
   const { loadAll, sum } = newStore();
   const other = [visit(9, "b"), ...checks(10, 1440)];

@@ -2,7 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { loadBatches, type Overseer } from "@pds/analytics/internal";
 import { type Entries, type NumberOptions, nameOf, type RowBatch, type Wanted } from "@pds/input";
-import { storedName, WHOLE_SITE } from "./names";
+import { storedName, UNNAMED_SOURCE, WHOLE_SITE } from "./names";
 import { OverlapGuard } from "./overlaps/guard";
 import { JoinedFiles } from "./overlaps/joined-files";
 import { differing } from "./overlaps/refusals";
@@ -106,14 +106,16 @@ export class OnceLoader {
   private async loadFile({ source, entries }: RowBatch, batches: AsyncIterable<Row[]>): Promise<void> {
     const { origin, hasText } = entries as Entries;
     const parts = new JoinedFiles(origin.slice(0, ORIGIN_LENGTH), batches);
-    const file = nameOf(source.path);
-    const { source: label = "import" } = this.options;
+    const { source: label = UNNAMED_SOURCE } = this.options;
+    let rowsBefore = 0;
     while (parts.origin !== undefined) {
+      const file = nameOf(source.path) + (rowsBefore > 0 ? `, after ${rowsBefore} rows that are now imported` : "");
       const name = `${label} ${parts.origin}`;
       const guard = hasText ? new OverlapGuard(file, label, parts.origin) : undefined;
       await this.loadSource(name, parts.next(guard), guard).catch((error: Error & { source?: string }) => {
         throw error.source === name ? differing(file) : error;
       });
+      rowsBefore += guard?.trail.end ?? 0;
     }
   }
 

@@ -27,5 +27,6 @@ export async function loadDriver(
     }
   }
   const packages = names.filter((name) => !name.startsWith("node:"));
-  throw new Error(`${database} needs the package ${packages.join(" or ")} beside pds: npm install ${packages[0]}`);
+  const command = `npm install --global ${packages[0]}, or without --global if pds is installed in a project`;
+  throw new Error(`${database} needs the package ${packages.join(" or ")} beside pds: ${command}`);
 }

@@ -4,9 +4,6 @@ import type { Fields } from "../formats/format-reader";
 const WORD = 4;
 const FACTOR = 0x9e3779b1;
 
-/** Longer text is sampled. Reading every byte of a log's lines slows an import by a tenth. */
-const MOST_WORDS = 16;
-
 /** Makes a weak hash of a row's text without its time. */
 export class Gister {
   private text: Buffer = Buffer.alloc(0);
@@ -30,8 +27,7 @@ export class Gister {
       for (let at = start; at < end; at++) hash = Math.imul(hash ^ view.getUint8(at), FACTOR);
       return hash;
     }
-    const step = Math.max(WORD, (length / MOST_WORDS) | 0);
-    for (let at = start; at < end - WORD; at += step)
+    for (let at = start; at < end - WORD; at += WORD)
       hash = Math.imul(hash ^ view.getInt32(at, true), FACTOR) ^ (hash >>> 15);
     return hash ^ view.getInt32(end - WORD, true);
   }

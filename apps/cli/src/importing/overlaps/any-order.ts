@@ -1,7 +1,8 @@
 /*
  * Finds rows that other sources had in another order: a file that was sorted or filtered.
  *
- * Unrelated files share single rows, so these count only if, by the samples, one side has all of the other's rows.
+ * Unrelated files share single rows. So these count only if two of three things hold: by the samples one side has all of
+ * the other's rows, the rows are varied, and their times have seconds.
  */
 import type { Days, Trace } from "./traces";
 import { SHORT_RUN, type Trail } from "./trail";
@@ -15,15 +16,37 @@ interface Shared {
   isRepeated: boolean;
 }
 
-/** Rows that repeat within a file, or that differ only in their time, may well be in an unrelated one too. */
-function tellingOne(trail: Trail, shared: readonly Shared[]): number | undefined {
-  const single = shared.filter(({ isRepeated }) => !isRepeated);
-  const gists = new Set(single.map(({ position }) => trail.gistAt(position)));
-  return gists.size >= TELLING_ROWS && 2 * gists.size > shared.length ? single[0].position : undefined;
+/** The sampled rows that a file shares with other sources. */
+interface Sharing {
+  readonly rows: readonly Shared[];
+  /** True if they are all that one side has. */
+  readonly isNested: boolean;
 }
 
-/** The position of a row, from `start` on, that one of the sources in `days` had. */
-export function findInAnyOrder(trail: Trail, start: number, days: Days): number | undefined {
+/** Rows that repeat within a file may well be in an unrelated one too. */
+function singleRows({ rows }: Sharing): Shared[] {
+  return rows.filter(({ isRepeated }) => !isRepeated);
+}
+
+/** Rows that differ only in their time, as health checks do, are not varied. */
+function isVaried(trail: Trail, sharing: Sharing): boolean {
+  const gists = new Set(singleRows(sharing).map(({ position }) => trail.gistAt(position)));
+  return gists.size >= TELLING_ROWS && 2 * gists.size > sharing.rows.length;
+}
+
+/** The position of a row, from `start` on, that one of the sources in `days` had, by at least this many signs of three. */
+export function findInAnyOrder(trail: Trail, start: number, days: Days, signs: 2 | 3): number | undefined {
+  for (const sharing of sharingsOf(trail, start, days)) {
+    const single = singleRows(sharing);
+    if (single.length < TELLING_ROWS) continue;
+    const shown = [sharing.isNested, isVaried(trail, sharing), trail.hasSeconds].filter(Boolean);
+    if (shown.length >= signs) return single[0].position;
+  }
+  return undefined;
+}
+
+/** With all the sources together, and then with each one whose whole sample is among these rows. */
+function* sharingsOf(trail: Trail, start: number, days: Days): Iterable<Sharing> {
   const traces = [...days.values()].flat();
   const sampled = new Set(traces.flatMap(({ sample }) => sample.map(([, hash]) => hash)));
   const repeated = new Set(traces.flatMap((trace) => trace.repeated));
@@ -47,8 +70,7 @@ export function findInAnyOrder(trail: Trail, start: number, days: Days): number 
       if (isExpected) expected.push(row);
     } else hasOwnRows ||= isExpected;
   }
-  const amongTheirs = hasOwnRows ? undefined : tellingOne(trail, expected);
-  if (amongTheirs !== undefined) return amongTheirs;
+  yield { rows: expected, isNested: !hasOwnRows };
 
   const bySource = new Map<string, (Shared | undefined)[]>();
   for (const { origin, sample } of traces) {
@@ -57,10 +79,8 @@ export function findInAnyOrder(trail: Trail, start: number, days: Days): number 
     for (const [, hash] of sample) rows.push(shared.get(hash));
   }
   for (const rows of bySource.values()) {
-    const amongOurs = rows.every((row) => row !== undefined) ? tellingOne(trail, rows) : undefined;
-    if (amongOurs !== undefined) return amongOurs;
+    if (rows.every((row) => row !== undefined)) yield { rows, isNested: true };
   }
-  return undefined;
 }
 
 /** True if a source that has ended here has just the rows that another had, however alike they are. */

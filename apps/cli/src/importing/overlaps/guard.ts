@@ -1,6 +1,7 @@
 import type { Overseer } from "@pds/analytics/internal";
+import { UNNAMED_SOURCE } from "../names";
 import { findInAnyOrder, isReordering } from "./any-order";
-import { overlapping, shorter } from "./refusals";
+import { importedUnnamed, overlapping, shorter } from "./refusals";
 import { findInSameOrder } from "./same-order";
 import { type Intake, TraceStore } from "./trace-store";
 import { type Days, type Trace, tracesOf, withTrace } from "./traces";
@@ -52,6 +53,7 @@ export class OverlapGuard implements Overseer {
 
   async approve(stretch: Stretch, writers: readonly Intake[], isLast: boolean): Promise<void> {
     if (isLast) await this.refuseIfShorter(stretch);
+    if (this.label !== UNNAMED_SOURCE) await this.refuseIfImportedUnnamed(stretch, writers);
     const { end } = stretch;
     const tracesFrom = new Map<number, Map<number, Trace>>();
     const plans = writers.flatMap((intake) => {
@@ -102,7 +104,7 @@ export class OverlapGuard implements Overseer {
     if (traces.length === 0 || cleared.has(name)) return;
     const position =
       findInSameOrder(trail, start, traces) ??
-      findInAnyOrder(trail, start, others) ??
+      findInAnyOrder(trail, start, others, 2) ??
       (isLast && isReordering(trail, traces) ? start : undefined);
     if (position !== undefined) throw overlapping(this.file, trail.dayAt(position));
     cleared.add(name);
@@ -114,6 +116,16 @@ export class OverlapGuard implements Overseer {
       ...traces.filter((trace) => !isOwn(trace)),
       ...(replaced.get(day) ?? []).filter(isOwn),
     ]);
+  }
+
+  /** A --source overrules a doubt, but it is given for all of a command's files, and some may plainly be known ones. */
+  private async refuseIfImportedUnnamed(stretch: Stretch, writers: readonly Intake[]): Promise<void> {
+    const { trail } = this;
+    for (const intake of writers) {
+      const days = await new TraceStore(intake, UNNAMED_SOURCE).read(trail.days());
+      const position = findInAnyOrder(trail, Math.max(stretch.start, intake.done), days, 3);
+      if (position !== undefined) throw importedUnnamed(this.file);
+    }
   }
 
   /** A counter that is further on skips all these rows. That is right only if something shows that they are the same. */

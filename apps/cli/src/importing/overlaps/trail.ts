@@ -1,4 +1,4 @@
-import { DAY } from "@pds/calendar";
+import { DAY, MINUTE } from "@pds/calendar";
 import type { Row } from "../rows";
 
 /** The lengths of the runs of rows that a mark has a hash of. */
@@ -33,6 +33,8 @@ export function dayOf(time: number): number {
 export class Trail {
   start = 0;
   end = 0;
+  /** True once a row's time is finer than a minute. Unrelated files seldom share such rows. */
+  hasSeconds = false;
   private numbers = new Int32Array(0);
   private sum = 0;
   private polynomial = 0;
@@ -44,6 +46,7 @@ export class Trail {
     let { sum, polynomial } = this;
     for (let row = 0; row < rows.length; row++, index++) {
       const { hash, gist, time } = rows[row];
+      this.hasSeconds ||= time % MINUTE !== 0;
       sum = (sum + hash) | 0;
       polynomial = (Math.imul(polynomial, FACTOR) + hash) | 0;
       numbers[WIDTH * index + HASH] = hash;
