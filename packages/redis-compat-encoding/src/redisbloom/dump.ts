@@ -121,7 +121,7 @@ function readHeader(data: Uint8Array): Omit<FilterContents, "layers"> & { header
   const layers = layersClaimedBy(data);
   expect(
     layers >= 1 && data.length === FILTER_HEADER_SIZE + LAYER_HEADER_SIZE * layers,
-    `its header of ${data.length} bytes claims ${layers} layers (as happens when it is decoded as UTF-8 text)`,
+    `its header of ${data.length} bytes claims ${layers} layers (it is other data, or was decoded as UTF-8 text)`,
   );
   const options = view.getUint32(12, true);
   expectCurrent((options & ~NON_SCALING) === CURRENT_OPTIONS, `options ${options}`);
