@@ -236,10 +236,10 @@ describePostgres("PostgreSQL", (server) => {
 test("a missing driver is named", () => {
   const run = installedWith();
   const load = (url) => run(["import", "--store", url, "--column", "user"], VISITS);
-  expectOneLine(load("redis://:secret@127.0.0.1:1"), 1, /npm install ioredis/);
-  expectOneLine(load("postgres://me:secret@127.0.0.1:1/app"), 1, /npm install pg/);
+  expectOneLine(load("redis://:secret@127.0.0.1:1"), 1, /npm install --global ioredis/);
+  expectOneLine(load("postgres://me:secret@127.0.0.1:1/app"), 1, /npm install --global pg/);
   if (isBuiltin("node:sqlite")) expect(load(`sqlite:${file()}`).stdout).toMatch(/^imported 5/);
-  else expectOneLine(load(`sqlite:${file()}`), 1, /npm install better-sqlite3/);
+  else expectOneLine(load(`sqlite:${file()}`), 1, /npm install --global better-sqlite3/);
 });
 
 test.each([
