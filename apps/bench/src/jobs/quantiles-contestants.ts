@@ -47,12 +47,19 @@ export const OURS = contestant("QuantileSketch", {
   read: (sketch) => ({ quantile: (q) => sketch.quantile(q) ?? NaN, savedBytes: () => sketch.toBytes().length }),
 });
 
+const MILLION = 1e6;
+
+/** In whole millionths, since a product such as 0.07 x 100 rounds past its whole number. */
+function nearestRank(q: number, count: number): number {
+  return Math.ceil((Math.round(q * MILLION) * count) / MILLION);
+}
+
 export const SORTED_ARRAY: Contestant = {
   name: "a sorted Float64Array",
   summarize(values) {
     const sorted = new Float64Array(values).sort();
     return {
-      quantile: (q) => sorted[Math.max(0, Math.ceil(q * sorted.length) - 1)],
+      quantile: (q) => sorted[Math.max(0, nearestRank(q, sorted.length) - 1)],
       savedBytes: () => sorted.byteLength,
     };
   },
