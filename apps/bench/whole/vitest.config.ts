@@ -1,6 +1,6 @@
 import { defineConfig } from "vitest/config";
 
-// This runs every job of the benchmark and every peer, so it stays out of `npm test`.
+// These take real measurements, of every job and every peer, so they stay out of `npm test`.
 export default defineConfig({
   test: {
     include: ["whole/*.test.ts"],

@@ -18,7 +18,7 @@ async function setUp() {
 }
 
 describeLive("processes that add up in Redis", () => {
-  test("eight end with exact totals, despite lost replies and a paused server", async () => {
+  test("end with exact totals, despite lost replies and a paused server", async () => {
     const { server, store } = await setUp();
     const proxy = await startLossyProxy(server);
     await expectCountedOnce({ startWorker, target: { server: proxy, timeout: 500 }, store }, async (progress) => {

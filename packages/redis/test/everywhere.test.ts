@@ -2,7 +2,7 @@
 import { setTimeout } from "node:timers/promises";
 import { BloomFilter } from "@pds/bloom";
 import { HyperLogLog, UniqueCounter } from "@pds/hyperloglog";
-import { expectClaimsKept, expectVisitsKept, workersOpening } from "@pds/processes";
+import { expectClaimsKept, expectVisitsKept, RACERS, workersOpening } from "@pds/processes";
 import { feedsOpening } from "@pds/processes/feeds";
 import {
   mergeHyperLogLog,
@@ -81,11 +81,11 @@ describeEverywhere("everywhere", ({ open, flush, target, topology, isInSample, i
     });
 
     test.runIf(isFirstClient && isDirect)(
-      "eight processes of both libraries never hand out an article twice, and count as one, while any slots migrate",
+      "processes of both libraries never hand out an article twice, and count as one, while any slots migrate",
       async () => {
         const store = redisStore(await open());
         let isRunning = true;
-        const running = runWorkers(8, { job: "both", target: target.nodes, steps: 25 }).finally(() => {
+        const running = runWorkers(RACERS, { job: "both", target: target.nodes, steps: 25 }).finally(() => {
           isRunning = false;
         });
         let moves = 0;
@@ -101,7 +101,7 @@ describeEverywhere("everywhere", ({ open, flush, target, topology, isInSample, i
   });
 
   test.runIf(isFirstClient && isCluster)(
-    "eight processes that race copies of the same stories split none and join no two",
+    "processes that race copies of the same stories split none and join no two",
     async () => {
       flush();
       await feeds.expectStoriesAgreed(target.nodes);

@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
+import { RACERS } from "@pds/processes";
 import { SharedScalableBloomFilter } from "@pds/redis";
 import { bundler } from "@pds/testing/bundle";
 import { describeLive, redisCli, startCluster } from "@pds/testing/redis";
@@ -12,7 +13,7 @@ import { clientFor } from "./setups";
 
 /** CRAWL_URLS=1000000 is the long run. */
 const urls = Number(process.env.CRAWL_URLS ?? 20_000);
-const [workers, batch] = [8, Math.min(500, urls / 500)];
+const [workers, batch] = [RACERS, Math.min(500, urls / 500)];
 const options = { errorRate: 0.01, initialCapacity: 1000 };
 const program = join(await bundler().entries("packages/redis/test/crawler.mjs"), "crawler.js");
 
@@ -30,7 +31,7 @@ async function crawl(nodes) {
   );
 }
 
-describeLive("eight processes that share a growing filter", () => {
+describeLive("processes that share a growing filter", () => {
   test("on a cluster hear of no URL twice and drop few, despite cut connections, SCRIPT FLUSH and migrating slots", {
     timeout: Math.max(180_000, urls),
   }, async () => {

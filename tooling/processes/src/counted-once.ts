@@ -4,6 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import { seeded } from "@pds/testing/random";
 import { expect, onTestFinished } from "vitest";
 import { addRow, countersOn } from "./counting.mjs";
+import { RACERS } from "./racers";
 
 const RANGE = { from: 0, to: 0 };
 
@@ -28,16 +29,16 @@ function started(startWorker, settings) {
   return worker;
 }
 
-/** Eight processes count while `disturb` runs. It is given a way to wait for a step of each, and must make a flush fail. */
+/** Several processes count while `disturb` runs. It is given a way to wait for a step of each, and must make a flush fail. */
 export async function expectCountedOnce({ startWorker, target, store }, disturb) {
-  const workers = Array.from({ length: 8 }, (_, worker) => started(startWorker, { job: "count", target, worker }));
+  const workers = Array.from({ length: RACERS }, (_, worker) => started(startWorker, { job: "count", target, worker }));
   const progress = () =>
     Promise.all(workers.map(({ child, ended }) => Promise.race([once(child.stdout, "data"), ended])));
   await progress();
   await disturb(progress);
   for (const { child } of workers) child.kill("SIGTERM");
   const results = await Promise.all(workers.map(({ ended }) => ended));
-  expect(results.map(({ status }) => status)).toEqual(Array(8).fill(0));
+  expect(results.map(({ status }) => status)).toEqual(Array(RACERS).fill(0));
   expect(results.flatMap(({ steps }) => steps).some(({ failed }) => failed)).toBe(true);
   await expectRows(
     store,

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import { expect } from "vitest";
-import { workersOpening } from "./workers";
+import { RACERS, workersOpening } from "./workers";
 
 /** LONG_FEEDS=1 is the long run. */
 const [users, stories] = process.env.LONG_FEEDS ? [100_000, 300] : [8000, 20];
@@ -32,9 +32,9 @@ export async function feedsOpening(opener) {
     },
 
     async expectStoriesAgreed(target) {
-      const steps = await runWorkers(8, { job: "assign", target, stories, workers: 8 });
+      const steps = await runWorkers(RACERS, { job: "assign", target, stories, workers: RACERS });
       expect(steps.filter(({ story, assigned }) => !assigned.startsWith(`${story}/`))).toEqual([]);
-      expect([steps.length, new Set(steps.map(({ assigned }) => assigned)).size]).toEqual([8 * stories, stories]);
+      expect([steps.length, new Set(steps.map(({ assigned }) => assigned)).size]).toEqual([RACERS * stories, stories]);
     },
   };
 }

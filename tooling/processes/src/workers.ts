@@ -9,6 +9,7 @@ import { expect } from "vitest";
 
 export { expectCountedOnce, expectLoadedOnce } from "./counted-once";
 export { startLossyProxy } from "./lossy-proxy";
+export { RACERS } from "./racers";
 
 function start(program, settings) {
   const child = spawn(process.execPath, [program, JSON.stringify({ first: 0, ...settings })], {

@@ -14,6 +14,7 @@ import {
   expectCountedOnce,
   expectLoadedOnce,
   expectVisitsKept,
+  RACERS,
   startLossyProxy,
   workersOpening,
 } from "../src/workers";
@@ -24,9 +25,9 @@ const feeds = await feedsOpening(new URL("open-postgres.mjs", import.meta.url));
 describePostgres("processes sharing a PostgreSQL table", (server) => {
   const storeOn = (table) => postgresStore(poolFor(server.address), { table });
 
-  test("eight that start together and claim for new users hand out nothing twice, and count as one", async () => {
+  test("several that start together and claim for new users hand out nothing twice, and count as one", async () => {
     const target = { address: server.address, table: "racing" };
-    const steps = await runWorkers(8, { job: "both", target, steps: 25, users: 25 });
+    const steps = await runWorkers(RACERS, { job: "both", target, steps: 25, users: 25 });
     await expectClaimsKept(storeOn("racing"), steps);
     await expectVisitsKept(storeOn("racing"), steps);
   });
@@ -58,12 +59,12 @@ describePostgres("processes sharing a PostgreSQL table", (server) => {
     await expectVisitsKept(storeOn("crashing"), steps, false);
   });
 
-  test("eight that add up end with exact totals, despite lost replies and a paused server", async () => {
+  test("several that add up end with exact totals, despite lost replies and a paused server", async () => {
     const proxy = await startLossyProxy(server.address);
     const target = { address: { ...server.address, port: proxy.port, max: 2 }, table: "adding", timeout: 1000 };
     await expectCountedOnce({ startWorker, target, store: storeOn("adding") }, async (progress) => {
       proxy.lossRate = 0.05;
-      while (proxy.cuts < 40) await progress();
+      while (proxy.cuts < 5 * RACERS) await progress();
       proxy.lossRate = 0;
       server.freeze();
       await progress();
@@ -78,7 +79,7 @@ describePostgres("processes sharing a PostgreSQL table", (server) => {
       target: { address: server.address, table: "loading" },
       store: storeOn("loading"),
     }));
-  test("eight that race copies of the same stories split none and join no two", () =>
+  test("several that race copies of the same stories split none and join no two", () =>
     feeds.expectStoriesAgreed({ address: server.address, table: "stories" }));
 
   test("a push that is killed three times loses at most three batches, and reaches nobody twice", () =>

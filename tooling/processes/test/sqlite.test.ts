@@ -18,7 +18,7 @@ const file = scratchFiles();
 const { runWorkers, startWorker } = await workersOpening(new URL("open-sqlite.mjs", import.meta.url));
 const feeds = await feedsOpening(new URL("open-sqlite.mjs", import.meta.url));
 
-test("eight processes that race copies of the same stories into a SQLite file split none and join no two", () => {
+test("processes that race copies of the same stories into a SQLite file split none and join no two", () => {
   const path = file();
   new Database(path).exec("PRAGMA journal_mode = wal");
   return feeds.expectStoriesAgreed(path);
@@ -57,7 +57,7 @@ describe.each(["delete", "wal"])("processes sharing a SQLite file in journal mod
 });
 
 describe("processes that add up in a SQLite file", () => {
-  test("eight end with exact totals, though it is locked for longer than they wait", async () => {
+  test("end with exact totals, though it is locked for longer than they wait", async () => {
     const path = file();
     const database = new Database(path);
     database.exec("PRAGMA journal_mode = wal; PRAGMA busy_timeout = 60000");
