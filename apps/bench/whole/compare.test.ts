@@ -96,7 +96,7 @@ test("a size's rows reach a pipe before the next size is measured", async () => 
 
 test("a reader that leaves early gets no stack trace, and the report is still written", async () => {
   const report = file();
-  const child = spawn(process.execPath, [join(programs, "compare.main.js"), "--capacity", "1k", "--report", report]);
+  const child = spawn(process.execPath, [join(programs, "compare.main.js"), "--capacity", "50M", "--report", report]);
   child.stdout.destroy();
   const [said, [status]] = await Promise.all([text(child.stderr), once(child, "exit")]);
   expect([said, status]).toEqual([expect.stringMatching(/^Comparing on .*\n$/), 0]);

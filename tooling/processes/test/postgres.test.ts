@@ -64,7 +64,7 @@ describePostgres("processes sharing a PostgreSQL table", (server) => {
     const target = { address: { ...server.address, port: proxy.port, max: 2 }, table: "adding", timeout: 1000 };
     await expectCountedOnce({ startWorker, target, store: storeOn("adding") }, async (progress) => {
       proxy.lossRate = 0.05;
-      while (proxy.cuts < 5 * RACERS) await progress();
+      while (proxy.cuts < 40) await progress();
       proxy.lossRate = 0;
       server.freeze();
       await progress();
