@@ -40,8 +40,6 @@ export class Flusher<Sketch> implements Unflushed {
   /** The batch that the store has been sent, until it answers. It too gives its errors. */
   private batchOnItsWay: Promise<unknown[]> | undefined = undefined;
   private lastTurn: Promise<unknown> = Promise.resolve();
-  /** Ends when the catalogue has allowed or refused every deletion so far. */
-  private lastVerdict: Promise<unknown> | undefined = undefined;
   private inquiry: Inquiry<Sketch> | undefined = undefined;
   private refusals = 0;
   private noteProgress = (): void => {};
@@ -124,7 +122,6 @@ export class Flusher<Sketch> implements Unflushed {
         this.inquiry = undefined;
       }
     });
-    this.lastVerdict = verdict.catch(() => undefined);
     return { taken, verdict };
   }
 
@@ -168,7 +165,7 @@ export class Flusher<Sketch> implements Unflushed {
     const { refusals } = this;
     const errors = await this.writeEntries();
     if (errors.length > 0) return errors;
-    await this.lastVerdict;
+    await Promise.allSettled([this.inquiry?.verdict]);
     return refusals === this.refusals ? errors : this.writeBuffer();
   }
 

@@ -23,23 +23,16 @@ interface Sharing {
   readonly isNested: boolean;
 }
 
-/** Rows that repeat within a file may well be in an unrelated one too. */
-function singleRows({ rows }: Sharing): Shared[] {
-  return rows.filter(({ isRepeated }) => !isRepeated);
-}
-
-/** Rows that differ only in their time, as health checks do, are not varied. */
-function isVaried(trail: Trail, sharing: Sharing): boolean {
-  const gists = new Set(singleRows(sharing).map(({ position }) => trail.gistAt(position)));
-  return gists.size >= TELLING_ROWS && 2 * gists.size > sharing.rows.length;
-}
-
 /** The position of a row, from `start` on, that one of the sources in `days` had, by at least this many signs of three. */
 export function findInAnyOrder(trail: Trail, start: number, days: Days, signs: 2 | 3): number | undefined {
-  for (const sharing of sharingsOf(trail, start, days)) {
-    const single = singleRows(sharing);
+  for (const { rows, isNested } of sharingsOf(trail, start, days)) {
+    // Rows that repeat within a file may well be in an unrelated one too.
+    const single = rows.filter(({ isRepeated }) => !isRepeated);
     if (single.length < TELLING_ROWS) continue;
-    const shown = [sharing.isNested, isVaried(trail, sharing), trail.hasSeconds].filter(Boolean);
+    // Rows that differ only in their time, as health checks do, have one gist.
+    const gists = new Set(single.map(({ position }) => trail.gistAt(position)));
+    const isVaried = gists.size >= TELLING_ROWS && 2 * gists.size > rows.length;
+    const shown = [isNested, isVaried, trail.hasSeconds].filter(Boolean);
     if (shown.length >= signs) return single[0].position;
   }
   return undefined;
@@ -48,6 +41,7 @@ export function findInAnyOrder(trail: Trail, start: number, days: Days, signs: 2
 /** With all the sources together, and then with each one whose whole sample is among these rows. */
 function* sharingsOf(trail: Trail, start: number, days: Days): Iterable<Sharing> {
   const traces = [...days.values()].flat();
+  if (traces.length === 0) return;
   const sampled = new Set(traces.flatMap(({ sample }) => sample.map(([, hash]) => hash)));
   const repeated = new Set(traces.flatMap((trace) => trace.repeated));
   const highest = traces.reduce((most, { limit }) => Math.max(most, limit), 0);

@@ -121,9 +121,10 @@ export class OverlapGuard implements Overseer {
   /** A --source overrules a doubt, but it is given for all of a command's files, and some may plainly be known ones. */
   private async refuseIfImportedUnnamed(stretch: Stretch, writers: readonly Intake[]): Promise<void> {
     const { trail } = this;
+    const days = trail.days();
     for (const intake of writers) {
-      const days = await new TraceStore(intake, UNNAMED_SOURCE).read(trail.days());
-      const position = findInAnyOrder(trail, Math.max(stretch.start, intake.done), days, 3);
+      const unnamed = await new TraceStore(intake, UNNAMED_SOURCE).read(days);
+      const position = findInAnyOrder(trail, Math.max(stretch.start, intake.done), unnamed, 3);
       if (position !== undefined) throw importedUnnamed(this.file);
     }
   }
